@@ -1,0 +1,140 @@
+//! Reads YAML and JSON from files, folders and standard input.
+
+use std::ffi::OsStr;
+use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use serde_saphyr::{DuplicateKeyPolicy, Spanned};
+use walkdir::WalkDir;
+
+const STANDARD_INPUT: &str = "-";
+
+/// Where a document starts.
+#[derive(Clone, Debug, Serialize)]
+pub struct Origin {
+    file: String,
+    line: u64,
+}
+
+impl Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// A YAML document, or one item of a Kubernetes list.
+#[derive(Debug)]
+pub struct Document {
+    /// For messages.
+    pub origin: Origin,
+    /// Always a map.
+    pub value: Value,
+}
+
+/// The Kubernetes objects in these files and folders. `-`, or no path at all, is standard input.
+pub fn manifests(paths: &[PathBuf]) -> Result<Vec<Document>> {
+    let mut files = Vec::from_iter(paths.is_empty().then(|| PathBuf::from(STANDARD_INPUT)));
+    for path in paths {
+        if path.is_dir() { files.extend(manifest_files(path)?) } else { files.push(path.clone()) }
+    }
+    // Charts often repeat a label. Helm keeps the last, so that is what reaches the cluster.
+    let read: Vec<_> = files.par_iter().map(|file| read(file, DuplicateKeyPolicy::LastWins)).collect();
+    let documents: Vec<_> = read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    ensure!(!documents.is_empty(), "the input has no Kubernetes objects");
+    for Document { origin, value } in &documents {
+        for field in ["kind", "apiVersion"] {
+            ensure!(value[field].is_string(), "{origin}: this is not a Kubernetes object: it has no {field}");
+        }
+    }
+    Ok(documents)
+}
+
+/// The documents of one file, in which no key may be repeated.
+pub fn documents(path: &Path) -> Result<Vec<Document>> {
+    read(path, DuplicateKeyPolicy::Error)
+}
+
+fn manifest_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+        let path = entry?.into_path();
+        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase();
+        if ["yaml", "yml", "json"].contains(&&*extension) && path.is_file() {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+fn read(path: &Path, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Document>> {
+    let from_stdin = path == Path::new(STANDARD_INPUT);
+    let name = if from_stdin { "standard input".to_owned() } else { path.display().to_string() };
+    let source: Box<dyn Read> = match from_stdin {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).with_context(|| name.clone())?),
+    };
+    // A byte order mark picks the encoding: PowerShell's `>` writes UTF-16.
+    let text = io::read_to_string(DecodeReaderBytesBuilder::new().build(source)).with_context(|| name.clone())?;
+    parse(&name, &text, repeated_keys)
+}
+
+/// Keeps the line of each item, since one list can hold a whole cluster.
+#[derive(Deserialize)]
+#[serde(expecting = "a map of fields")]
+struct Written {
+    items: Option<Vec<Spanned<Map<String, Value>>>>,
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+}
+
+/// The documents in `text`, which messages will call `name`.
+pub fn parse(name: &str, text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Document>> {
+    let origin = |line| Origin { file: name.to_owned(), line };
+    let options = serde_saphyr::options! {
+        duplicate_keys: repeated_keys,
+        legacy_octal_numbers: true,
+        with_snippet: false,
+        emit_comments: false,
+        // Size is limited by memory alone. The library's separate limit on alias expansion still holds.
+        budget: serde_saphyr::budget! {
+            max_documents: usize::MAX,
+            max_events: usize::MAX,
+            max_nodes: usize::MAX,
+            max_total_scalar_bytes: usize::MAX,
+            max_aliases: usize::MAX,
+            max_anchors: usize::MAX,
+            max_merge_keys: usize::MAX,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
+    let mut documents = Vec::new();
+    for parsed in serde_saphyr::iter_from_str_with_options::<Spanned<Written>>(text, options) {
+        let Spanned { value: Written { items, fields }, referenced, .. } = parsed.map_err(|error| {
+            let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            anyhow!("{}: {cause}", origin(error.location().map_or(1, |at| at.line())))
+        })?;
+        let Some(item_kind) = fields.get("kind").and_then(Value::as_str).and_then(|kind| kind.strip_suffix("List"))
+        else {
+            documents.push(Document { origin: origin(referenced.line()), value: fields.into() });
+            continue;
+        };
+        for Spanned { value: mut item, referenced, .. } in items.unwrap_or_default() {
+            // The API server states the type once for a whole DeploymentList.
+            if !item_kind.is_empty() {
+                item.entry("kind").or_insert_with(|| item_kind.into());
+                item.entry("apiVersion").or_insert_with(|| fields.get("apiVersion").cloned().unwrap_or_default());
+            }
+            documents.push(Document { origin: origin(referenced.line()), value: item.into() });
+        }
+    }
+    Ok(documents)
+}

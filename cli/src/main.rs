@@ -1,0 +1,61 @@
+//! The `pod-placement` command.
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use pod_placement_cli::{Format, Linked, Options, preview, print, settings};
+
+const REFUSED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+/// Try the pod-placement policy without a cluster.
+#[derive(Parser)]
+#[command(name = "pod-placement", version)]
+enum Command {
+    /// Show what each workload's pods gain, and what is warned of or refused
+    #[command(after_help = "Exits with 0 if all pass, 1 on a refusal, and 2 on bad input.")]
+    Preview {
+        #[command(flatten)]
+        options: Options,
+        /// How to print the result
+        #[arg(short, long, value_enum, default_value = "text")]
+        output: Format,
+    },
+    /// Validate settings
+    #[command(after_help = "Exits with 0 if they are valid, and 2 if not.")]
+    Check {
+        /// Plain settings or ClusterAdmissionPolicies; - reads standard input
+        file: PathBuf,
+    },
+    /// Print a JSON Schema of the settings, for editors
+    Schema,
+}
+
+fn main() -> ExitCode {
+    run(Command::parse()).unwrap_or_else(|error| {
+        anstream::eprintln!("error: {error:#}");
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    let (text, code) = match command {
+        Command::Preview { options, output } => {
+            let report = preview(&Linked, &options)?;
+            (print(&report, output)?, if report.has_refusal() { REFUSED } else { 0 })
+        }
+        Command::Check { file } => {
+            let valid = settings::read_all(&Linked, &file)?;
+            (valid.iter().map(|settings| format!("{}: valid\n", settings.origin)).collect(), 0)
+        }
+        Command::Schema => (format!("{:#}\n", pod_placement::schema()), 0),
+    };
+    match anstream::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` may leave early, and the verdict still stands.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(code.into()),
+    }
+}

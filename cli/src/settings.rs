@@ -1,0 +1,42 @@
+//! Reads settings from a plain file or from Kubewarden policy objects.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::Value;
+
+use crate::Policy;
+use crate::input::{self, Document};
+
+const POLICY_KINDS: [&str; 2] = ["ClusterAdmissionPolicy", "AdmissionPolicy"];
+
+/// Every set of settings in the file, each checked by the policy.
+pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<Document>> {
+    let mut found = Vec::new();
+    for Document { origin, value } in input::documents(path)? {
+        let value = match value["kind"].as_str() {
+            None => value,
+            Some(kind) if POLICY_KINDS.contains(&kind) => value["spec"]["settings"].clone(),
+            Some(_) => continue,
+        };
+        if let Some(fault) = policy.fault_in(&value)? {
+            bail!("{origin}: invalid settings: {fault}");
+        }
+        found.push(Document { origin, value });
+    }
+    ensure!(
+        !found.is_empty(),
+        "{}: it holds neither settings, such as highAvailability: true, nor a ClusterAdmissionPolicy",
+        path.display()
+    );
+    Ok(found)
+}
+
+/// The file's one set of settings.
+pub fn read(policy: &dyn Policy, path: &Path) -> Result<Value> {
+    let mut found = read_all(policy, path)?;
+    if let Some(second) = found.get(1) {
+        bail!("{}: a second set of settings; preview takes one at a time", second.origin);
+    }
+    Ok(found.remove(0).value)
+}

@@ -1,0 +1,12 @@
+//! JSON that is read once, with everything outside placement left as borrowed text.
+
+mod fault;
+mod field;
+mod text;
+mod tree;
+mod typed;
+
+pub use fault::{Fault, Within, cached};
+pub use field::Field;
+pub use text::Text;
+pub use tree::{Json, Shape};

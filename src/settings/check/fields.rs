@@ -1,0 +1,207 @@
+//! Checks that need only the field itself.
+
+use super::{MOST_ITEMS, MOST_RULES, count, each, ensure};
+use crate::json::{Fault, Within};
+use crate::kubernetes::syntax::{check_label_key, check_label_value, check_namespace};
+use crate::kubernetes::{Effect, Operator, Toleration, TolerationOperator};
+use crate::message::Quoted;
+use crate::settings::entries::{AntiAffinityEntry, AwayFrom, SpreadEntry};
+use crate::settings::loose::{Choice, choose};
+use crate::settings::nodes::{Nodes, Stance};
+use crate::settings::overrides::Matcher;
+use crate::settings::rules::{Peers, Rules};
+use crate::settings::selector::{Expression, MatchLabels, Selector, SetOperator};
+use crate::settings::tolerations::{EFFECTS, OPERATORS, TolerationList, Tolerations};
+
+type Checked = Result<(), Fault>;
+
+pub fn rules(rules: &Rules, is_base: bool) -> Checked {
+    let (spread, anti_affinity) =
+        (rules.spread.as_deref().unwrap_or_default(), rules.anti_affinity.as_deref().unwrap_or_default());
+    if_set(&rules.zone_key, |key| check_label_key(&key.0)).within("zoneKey")?;
+    count(spread.len(), MOST_RULES).and_then(|()| each(spread, spread_entry)).within("spread")?;
+    count(anti_affinity.len(), MOST_RULES)
+        .and_then(|()| each(anti_affinity, anti_affinity_entry))
+        .within("antiAffinity")?;
+    if_set(&rules.peers, peers).within("peers")?;
+    if_set(&rules.nodes, |given| nodes(given, is_base))?;
+    if_set(&rules.tolerations, tolerations).within("tolerations")
+}
+
+pub fn matcher(matcher: &Matcher) -> Checked {
+    let namespaces = matcher.namespaces.as_ref().map(|globs| &globs.0);
+    for (field, list) in [
+        ("namespaces", namespaces),
+        ("ownerKinds", matcher.owner_kinds.as_ref()),
+        ("resources", matcher.resources.as_ref()),
+    ] {
+        let Some(list) = list else { continue };
+        count(list.len(), MOST_ITEMS).within(field)?;
+        ensure(!list.is_empty(), || "an empty list matches no pod; fill it in or remove it".into()).within(field)?;
+    }
+    let not_cron_job = |kind: &String| {
+        ensure(!kind.eq_ignore_ascii_case("CronJob"), || "a CronJob's pods belong to a Job; write Job".into())
+    };
+    if_set(&matcher.owner_kinds, |kinds| each(kinds, not_cron_job)).within("ownerKinds")?;
+    if_set(&matcher.resources, |names| label_keys(names)).within("resources")?;
+    if_set(&matcher.namespace_selector, selector).within("namespaceSelector")?;
+    if_set(&matcher.pod_selector, selector).within("podSelector")
+}
+
+fn if_set<T>(field: &Option<T>, check: impl FnOnce(&T) -> Checked) -> Checked {
+    field.as_ref().map_or(Ok(()), check)
+}
+
+fn label_keys(keys: &[String]) -> Checked {
+    each(keys, |key| check_label_key(key))
+}
+
+fn at_least_one(number: i32) -> Checked {
+    ensure(number >= 1, || format!("{number} is too small; use 1 or more"))
+}
+
+fn spread_entry(entry: &SpreadEntry) -> Checked {
+    check_label_key(&entry.topology_key.0).within("topologyKey")?;
+    at_least_one(entry.max_skew()).within("maxSkew")?;
+    let Some(domains) = entry.min_domains else { return Ok(()) };
+    let needs_hard = || format!("{domains} needs whenUnsatisfiable: DoNotSchedule; set that, or remove minDomains");
+    at_least_one(domains).and_then(|()| ensure(entry.is_hard(), needs_hard)).within("minDomains")
+}
+
+fn anti_affinity_entry(entry: &AntiAffinityEntry) -> Checked {
+    check_label_key(&entry.topology_key.0).within("topologyKey")?;
+    let weight = entry.weight();
+    ensure((1..=100).contains(&weight), || format!("{weight} is out of range; use 1 to 100")).within("weight")?;
+    if_set(&entry.away_from, away_from).within("awayFrom")
+}
+
+fn away_from(target: &AwayFrom) -> Checked {
+    selector_parts(&target.match_labels, &target.match_expressions)?;
+    label_keys(target.same_labels()).within("sameLabels")?;
+    each(target.namespaces(), |name| check_namespace(name)).within("namespaces")?;
+    if_set(&target.namespace_selector, selector).within("namespaceSelector")?;
+    ensure(target.selector() != Default::default() || !target.same_labels().is_empty(), || {
+        "an empty selector would repel every pod; set matchLabels, matchExpressions or sameLabels, \
+         or remove awayFrom to keep away from the pod's own peers"
+            .into()
+    })
+}
+
+fn selector(selector: &Selector) -> Checked {
+    selector_parts(&selector.match_labels, &selector.match_expressions)
+}
+
+fn selector_parts(labels: &Option<MatchLabels>, expressions: &Option<Vec<Expression>>) -> Checked {
+    for (key, value) in labels.iter().flatten() {
+        check_label_key(key).and_then(|()| check_label_value(&value.0).within(key)).within("matchLabels")?;
+    }
+    if_set(expressions, |list| each(list, expression)).within("matchExpressions")
+}
+
+fn expression(expression: &Expression) -> Checked {
+    check_label_key(&expression.key.0).within("key")?;
+    let takes_values = matches!(expression.operator, SetOperator::In | SetOperator::NotIn);
+    let mend = if takes_values { "needs at least one value" } else { "takes no values; remove them" };
+    ensure(takes_values != expression.values().is_empty(), || format!("{} {mend}", expression.operator.name()))
+        .and_then(|()| each(expression.values(), |value| check_label_value(value)))
+        .within("values")
+}
+
+fn peers(peers: &Peers) -> Checked {
+    let (labels, ignored) =
+        (peers.labels.as_deref().unwrap_or_default(), peers.ignore_labels.as_deref().unwrap_or_default());
+    label_keys(labels).within("labels")?;
+    label_keys(ignored).within("ignoreLabels")?;
+    let unlisted = |key: &String| {
+        ensure(!labels.contains(key), || format!("{} is also in peers.labels; remove it from one", Quoted(key)))
+    };
+    each(ignored, unlisted).within("ignoreLabels")
+}
+
+fn nodes(nodes: &Nodes, is_base: bool) -> Checked {
+    for stance in Stance::ALL {
+        count(nodes.entries(stance).count(), MOST_RULES).within(stance.field())?;
+        for (key, values) in nodes.entries(stance) {
+            check_label_key(key).within(stance.field())?;
+            ensure(!is_base || !values.is_empty(), || {
+                "[] only drops an inherited key; list values, or remove it".into()
+            })
+            .and_then(|()| node_values(stance, values))
+            .within(format_args!("{}.{key}", stance.field()))?;
+        }
+    }
+    if_set(&nodes.allow_keys, |globs| count(globs.0.len(), MOST_ITEMS)).within("nodes.allowKeys")
+}
+
+fn node_values(stance: Stance, values: &[String]) -> Checked {
+    let requirement = stance.requirement("", values);
+    count(values.len(), MOST_ITEMS)?;
+    for value in &requirement.values {
+        let cause = match requirement.operator {
+            Operator::Gt(_) | Operator::Lt(_) if check_label_value(value).is_ok() => continue,
+            Operator::Gt(_) | Operator::Lt(_) | Operator::Unknown => "needs a whole number with no sign, as in \">4\"",
+            _ if stance == Stance::Deny && value.starts_with(['>', '<']) => {
+                "cannot be denied, because Kubernetes has no opposite for it; use nodes.require"
+            }
+            _ if value == "*" || value.starts_with(['>', '<']) => "cannot be one of several values; write it alone",
+            _ => {
+                check_label_value(value)?;
+                continue;
+            }
+        };
+        let written = if values.len() == 1 { &values[0] } else { value };
+        return Err(Fault::new(format_args!("{} {cause}", Quoted(written))));
+    }
+    Ok(())
+}
+
+fn tolerations(lists: &Tolerations) -> Checked {
+    if_set(&lists.add, toleration_list).within("add")?;
+    if_set(&lists.allow, toleration_list).within("allow")?;
+    if_set(&lists.deny, |list| toleration_list(list).and_then(|()| unambiguous(list))).within("deny")
+}
+
+fn toleration_list(list: &TolerationList) -> Checked {
+    count(list.items.len(), MOST_ITEMS)?;
+    let mut placed = list.items.iter().zip(&list.positions);
+    placed.try_for_each(|(item, position)| toleration(item).within(format_args!("[{position}]")))
+}
+
+fn unambiguous(list: &TolerationList) -> Checked {
+    let Some(index) = list.ambiguous else { return Ok(()) };
+    let cause = format!(
+        "key {} with no operator or value is ambiguous; add operator: Exists to deny any value, or a value",
+        Quoted(&list.items[index].key)
+    );
+    Err(Fault::at(&format!("[{}]", list.positions[index]), &cause))
+}
+
+/// The API server's rules for a toleration.
+pub fn toleration(toleration: &Toleration) -> Checked {
+    let Toleration { key, operator, value, effect, seconds } = toleration;
+    if let Effect::Unknown(name) = effect {
+        choose(name, &EFFECTS).within("effect")?;
+    }
+    match operator {
+        TolerationOperator::Unknown(name) => choose(name, &OPERATORS).map(drop).within("operator")?,
+        TolerationOperator::Exists => {
+            let cause = || format!("{} cannot go with operator: Exists; remove one of them", Quoted(value));
+            ensure(value.is_empty(), cause).within("value")?;
+        }
+        TolerationOperator::Equal => {
+            ensure(!key.is_empty(), || "a toleration with no key needs operator: Exists and no value".into())?;
+            ensure(value != "*", || format!("\"*\" is not a value; write {} alone for any value", Quoted(key)))
+                .and_then(|()| check_label_value(value))
+                .within("value")?;
+        }
+    }
+    if !key.is_empty() {
+        check_label_key(key).within("key")?;
+    }
+    let needs_no_execute = |seconds: &i64| {
+        ensure(*effect == Effect::NoExecute, || {
+            format!("{seconds} needs effect: NoExecute; set that, or remove the seconds")
+        })
+    };
+    if_set(seconds, needs_no_execute).within("tolerationSeconds")
+}

@@ -1,0 +1,75 @@
+//! Refuses settings that are mistaken, or that would make the API server refuse pods.
+
+mod fields;
+mod merged;
+
+pub use fields::toleration;
+
+use std::collections::BTreeSet;
+
+use super::overrides::Override;
+use super::{Effective, NamespaceRules, Settings};
+use crate::json::{Fault, Within};
+use crate::message::Quoted;
+
+pub const MOST_OVERRIDES: usize = 2000;
+/// For `spread`, `antiAffinity` and the keys of each `nodes` map.
+pub const MOST_RULES: usize = 100;
+/// For every other list.
+pub const MOST_ITEMS: usize = 1000;
+
+impl Settings<'_> {
+    pub fn check(&self) -> Result<(), Fault> {
+        let no_annotations = NamespaceRules::default();
+        fields::rules(&self.base, true)?;
+        let base = Effective::merge(&self.base, [].into_iter(), &no_annotations)?;
+        merged::contradictions(&base, &self.base, &self.base)?;
+        let mut asks = self.namespace_annotations || merged::asks_for_something(&base);
+
+        count(self.overrides.len(), MOST_OVERRIDES).within("overrides")?;
+        let mut names = BTreeSet::new();
+        for (index, each) in self.overrides.iter().enumerate() {
+            let name = each.name()?;
+            let in_override = |fault: Fault| fault.noting(format_args!(" (override {})", Quoted(name)));
+            each.rules().map_err(in_override)?;
+            let checked = check_name(name, &mut names).within("name").and_then(|()| self.check_override(each));
+            asks |= checked.within(format_args!("overrides[{index}]")).map_err(in_override)?;
+        }
+        if asks {
+            return Ok(());
+        }
+        Err(Fault::new(
+            "these settings ask for nothing; start with highAvailability: true, or set spread, antiAffinity, \
+             nodes, tolerations, capacity or namespaceAnnotations",
+        ))
+    }
+
+    /// Whether the override, over the base, asks for something.
+    fn check_override(&self, each: &Override<'_>) -> Result<bool, Fault> {
+        let no_annotations = NamespaceRules::default();
+        fields::matcher(&each.matcher).within("match")?;
+        fields::rules(each.rules()?, false)?;
+        let effective = Effective::merge(&self.base, [each].into_iter(), &no_annotations)?;
+        merged::contradictions(&effective, &self.base, each.rules()?)?;
+        Ok(merged::asks_for_something(&effective))
+    }
+}
+
+fn check_name<'a>(name: &'a str, earlier: &mut BTreeSet<&'a str>) -> Result<(), Fault> {
+    ensure(!name.is_empty() && !name.contains(','), || "must be a word or phrase with no comma".into())?;
+    ensure(earlier.insert(name), || "an earlier override has this name; give each its own".into())
+}
+
+pub fn count(count: usize, most: usize) -> Result<(), Fault> {
+    ensure(count <= most, || format!("{count} entries is over the limit of {most}"))
+}
+
+/// Checks each item of a list, and names the one at fault by its index.
+pub fn each<T>(items: &[T], check: impl Fn(&T) -> Result<(), Fault>) -> Result<(), Fault> {
+    count(items.len(), MOST_ITEMS)?;
+    items.iter().enumerate().try_for_each(|(index, item)| check(item).within(format_args!("[{index}]")))
+}
+
+fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err(Fault::new(cause())) }
+}
