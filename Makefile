@@ -4,6 +4,10 @@ OCI_REPOSITORY ?= registry.example/change-me/pod-placement
 SETTINGS ?= examples/demo.yaml
 MANIFESTS ?= examples/manifests
 FUZZ_SECONDS ?= 600
+# Other people's manifests, if there are any. Tests that want them say that they were skipped.
+CORPUS ?= ../shared/corpus
+override CORPUS := $(abspath $(CORPUS))
+export CORPUS
 
 # Through a shell, so that older makes also find the tools on the PATH below.
 SHELL := bash
@@ -19,7 +23,7 @@ WASM_DIR := $(TARGET_DIR)/wasm32-unknown-unknown/module
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: demo test lint clean always
+.PHONY: demo test test-cluster bench-placement lint clean always
 
 # Cargo knows best whether anything has changed.
 policy.wasm: $(RUST) always
@@ -33,6 +37,12 @@ demo: export SETTINGS := $(SETTINGS)
 
 test: lint policy.wasm
 	cargo test $(NATIVE)
+
+test-cluster: policy.wasm .tools/kubernetes.installed
+	cargo test $(NATIVE) --test cluster -- --include-ignored --nocapture --test-threads=1 $(FILTER)
+
+bench-placement: policy.wasm .tools/kubernetes.installed
+	cargo bench --locked --workspace --bench placement
 
 lint: $(RUST)
 	cargo fmt --all --check

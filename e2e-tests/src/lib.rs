@@ -1,15 +1,10 @@
 //! Runs `policy.wasm` as Kubewarden does: under wasmtime and waPC, in a new instance for each call.
 
 mod module;
+mod repository;
 
 pub use module::Module;
-
-use std::path::{Path, PathBuf};
-
-/// A path from the root of the repository.
-pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
+pub use repository::{corpus, in_repository, yaml_documents, yaml_file};
 
 /// A count from the environment, for longer runs than CI's.
 ///

@@ -1,0 +1,30 @@
+# What the policy server reads on the policy's behalf.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pod-placement-reader
+rules:
+  # Keep these three verbs together. The policy tests `get`, and without `list` its next call would hang.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [namespaces, replicationcontrollers]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pod-placement-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pod-placement-reader
+subjects:
+  # The service account of the default PolicyServer in Kubewarden's chart.
+  - kind: ServiceAccount
+    name: policy-server
+    namespace: kubewarden

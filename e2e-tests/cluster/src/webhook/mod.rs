@@ -1,0 +1,101 @@
+//! Registers the policy with the API server, as Kubewarden's controller would.
+
+mod policy_server;
+mod test_host;
+
+use std::any::Any;
+
+use anyhow::{Result, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use pod_placement_cli::Policy;
+use pod_placement_e2e::{Module, yaml_documents, yaml_file};
+use serde_json::{Value, json};
+
+use crate::{ControlPlane, eventually};
+
+/// Where both kinds of server answer.
+const PATH: &str = "/validate/policy";
+
+/// One instance of the policy. Its server stops when it is dropped.
+#[must_use]
+pub struct Webhook {
+    _server: Box<dyn Any + Send>,
+}
+
+impl ControlPlane {
+    /// A mutating instance, with the rules of `metadata.yml` and the rights of `deploy/rbac.yaml`.
+    pub async fn install(&self, settings: &Value) -> Result<Webhook> {
+        self.grant_rbac().await?;
+        self.install_without_rbac(settings).await
+    }
+
+    /// As [`Self::install`], with no right to read anything.
+    pub async fn install_without_rbac(&self, settings: &Value) -> Result<Webhook> {
+        self.register("Mutating", settings, &yaml_file("metadata.yml")?["rules"], Value::Null).await
+    }
+
+    /// A mutating instance that sees only one namespace.
+    pub async fn install_in(&self, namespace: &str, settings: &Value) -> Result<Webhook> {
+        let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": namespace}});
+        self.register("Mutating", settings, &yaml_file("metadata.yml")?["rules"], selector).await
+    }
+
+    /// The validating twin of these settings, with the rules of `deploy/validating.yaml`.
+    pub async fn install_twin(&self, settings: &Value) -> Result<Webhook> {
+        let mut settings = settings.clone();
+        settings["mutate"] = false.into();
+        self.register("Validating", &settings, &yaml_file("deploy/validating.yaml")?["spec"]["rules"], Value::Null)
+            .await
+    }
+
+    /// Applies `deploy/rbac.yaml`, unless that has been done.
+    pub async fn grant_rbac(&self) -> Result<()> {
+        for object in yaml_documents("deploy/rbac.yaml")? {
+            if self.get(&object).await.is_err() {
+                self.create(&object).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn register(&self, kind: &str, settings: &Value, rules: &Value, namespaces: Value) -> Result<Webhook> {
+        if let Some(fault) = Module::built().fault_in(settings)? {
+            bail!("invalid settings: {fault}");
+        }
+        let (port, server) = match std::env::var_os("POLICY_SERVER").filter(|path| !path.is_empty()) {
+            Some(program) => {
+                policy_server::start(program.as_ref(), self.access(), settings, kind == "Mutating").await?
+            }
+            None => test_host::start(self.access(), settings).await?,
+        };
+        // The API server calls mutating webhooks in order of name, so later instances run later.
+        let path = format!("/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations", kind.to_lowercase());
+        let name = format!("{}-{}", kind.to_lowercase(), self.list(&path).await?.len());
+        let authority = BASE64_STANDARD.encode(std::fs::read(self.access().file("ca.crt"))?);
+        let webhook = |role: &str, path: &str, rules: &Value| {
+            json!({
+                "name": format!("{role}.{name}.example"), "admissionReviewVersions": ["v1"], "sideEffects": "None", "rules": rules,
+                "clientConfig": {"url": format!("https://127.0.0.1:{port}{path}"), "caBundle": authority},
+            })
+        };
+        let mut policy = webhook("policy", PATH, rules);
+        policy["namespaceSelector"] = namespaces;
+
+        // A configuration takes effect after a delay. A second webhook that always fails shows when.
+        let on_config_maps =
+            json!([{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["CREATE"]}]);
+        let mut tripwire = webhook("tripwire", "/missing", &on_config_maps);
+        tripwire["objectSelector"] = json!({"matchLabels": {"tripwire": name}});
+        self.send("POST", &path, &json!({"metadata": {"name": name}, "webhooks": [policy, tripwire]}))
+            .await?
+            .accepted()?;
+        let metadata = json!({"name": name, "namespace": "default", "labels": {"tripwire": name}});
+        let bait = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+        eventually(|| async {
+            ensure!(self.dry_run(&bait).await?.refusal().is_some(), "the webhook is not in effect");
+            Ok(())
+        })
+        .await?;
+        Ok(Webhook { _server: server })
+    }
+}
