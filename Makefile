@@ -1,53 +1,100 @@
-# Where `make push` publishes. This is a placeholder: set it to a repository of your own.
+# Placeholders. Pass your own to `make push`, or write them into every file with `make set-repository`.
 OCI_REPOSITORY ?= registry.example/change-me/pod-placement
+SOURCE_URL ?= https://source.example/change-me/pod-placement
 
 SETTINGS ?= examples/demo.yaml
 MANIFESTS ?= examples/manifests
 FUZZ_SECONDS ?= 600
-# Other people's manifests, if there are any. Tests that want them say that they were skipped.
+# Other people's manifests, if there are any. Tests that want them say when they are skipped.
 CORPUS ?= ../shared/corpus
 override CORPUS := $(abspath $(CORPUS))
-export CORPUS
+export OCI_REPOSITORY SOURCE_URL SETTINGS CORPUS
 
 # Through a shell, so that older makes also find the tools on the PATH below.
 SHELL := bash
-VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 export PATH := $(subst $() ,:,$(foreach tool,rust kubernetes linters cargo-fuzz,$(CURDIR)/.tools/$(tool)/bin)):$(PATH)
 
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+WASM_DIR := $(TARGET_DIR)/wasm32-unknown-unknown
+RUST := .tools/rust.installed
 # Always the whole workspace in one profile, so that wasmtime is compiled once.
 NATIVE := --locked --workspace --release
-RUST := .tools/rust.installed
-WASM := --locked --profile module --target wasm32-unknown-unknown
-WASM_DIR := $(TARGET_DIR)/wasm32-unknown-unknown/module
+WASM := --locked --target wasm32-unknown-unknown
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: demo test test-cluster bench-placement lint clean always
+.PHONY: always demo test lint lint-tools golden test-cluster e2e-tests fuzz bench bench-placement \
+	push set-repository artifacthub kwctl clean
 
 # Cargo knows best whether anything has changed.
 policy.wasm: $(RUST) always
-	cargo rustc $(WASM) --lib --crate-type cdylib -- -C link-arg=--compress-relocations
-	@cmp -s $(WASM_DIR)/pod_placement.wasm $@ || cp $(WASM_DIR)/pod_placement.wasm $@
+	cargo rustc $(WASM) --profile module --lib --crate-type cdylib -- -C link-arg=--compress-relocations
+	@cmp -s $(WASM_DIR)/module/pod_placement.wasm $@ || cp $(WASM_DIR)/module/pod_placement.wasm $@
 
 demo: policy.wasm
 	cargo build $(NATIVE) --example demo
 	@$(TARGET_DIR)/release/examples/demo --settings "$$SETTINGS" $(MANIFESTS)
-demo: export SETTINGS := $(SETTINGS)
 
 test: lint policy.wasm
 	cargo test $(NATIVE)
 
+lint: $(RUST)
+	cargo fmt --all --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo clippy $(NATIVE) --all-targets -- -D warnings
+	cargo clippy $(WASM) --profile module -p pod-placement -p pod-placement-baselines --lib --examples -- -D warnings
+	cargo clippy --locked --release --manifest-path fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
+
+lint-tools: $(RUST) .tools/linters.installed
+	actionlint
+	shellcheck --external-sources .ci/run scripts/*
+	cargo deny --locked check licenses sources
+
+# Renews the expected answers and the recorded costs. Read the diff before you commit it.
+golden: policy.wasm
+	UPDATE_EXPECT=1 cargo test $(NATIVE)
+
 test-cluster: policy.wasm .tools/kubernetes.installed
 	cargo test $(NATIVE) --test cluster -- --include-ignored --nocapture --test-threads=1 $(FILTER)
+
+e2e-tests: annotated-policy.wasm
+	cargo test $(NATIVE) --test cases -- --ignored --nocapture
+
+# The policy has no unsafe code for a sanitizer to check, so stable Rust will do.
+fuzz: $(RUST) .tools/cargo-fuzz.installed
+	set -e; for target in $(or $(FILTER),$$(cargo fuzz list)); do \
+	  mkdir -p fuzz/corpus/$$target; \
+	  cargo fuzz run --sanitizer none --debug-assertions $$target fuzz/corpus/$$target $$(find fuzz/seeds -name $$target) \
+	    -- -max_total_time=$(FUZZ_SECONDS) -timeout=2 -len_control=0; \
+	done
+
+bench: policy.wasm
+	cargo build $(WASM) --profile baseline -p pod-placement-baselines --examples
+	BASELINES=$(WASM_DIR)/baseline/examples cargo bench --locked --workspace --bench cost
 
 bench-placement: policy.wasm .tools/kubernetes.installed
 	cargo bench --locked --workspace --bench placement
 
-lint: $(RUST)
-	cargo fmt --all --check
-	cargo clippy $(NATIVE) --all-targets -- -D warnings
-	cargo clippy $(WASM) -- -D warnings
+annotated-policy.wasm: kwctl policy.wasm
+	scripts/with-repository metadata.yml > $(WASM_DIR)/metadata.yml
+	kwctl annotate --metadata-path $(WASM_DIR)/metadata.yml --usage-path docs/settings.md --output-path $@ policy.wasm
+
+push: annotated-policy.wasm
+	@[[ $$OCI_REPOSITORY != *.example/* ]] || { echo "Say where: make push OCI_REPOSITORY=REGISTRY/OWNER/pod-placement" >&2; exit 1; }
+	kwctl push $(KWCTL_PUSH_FLAGS) $< "registry://$$OCI_REPOSITORY:v$(VERSION)"
+
+set-repository:
+	scripts/with-repository --in-place artifacthub-pkg.yml deploy/*.yaml Makefile metadata.yml
+
+# kwctl names Kubewarden as the provider, which it is not.
+artifacthub: kwctl
+	set -o pipefail; kwctl scaffold artifacthub --metadata-path metadata.yml --questions-path questions-ui.yml \
+	  | sed -e '1s/.*/# Written by `make artifacthub` from metadata.yml and questions-ui.yml./' -e '2,$${/^#/d;}' \
+	    -e '/^provider:/{N;d;}' > artifacthub-pkg.yml
+
+kwctl:
+	@command -v kwctl >/dev/null || { echo "This needs kwctl on PATH: https://docs.kubewarden.io/howtos/install-kwctl" >&2; exit 1; }
 
 clean:
 	rm -rf $(TARGET_DIR) fuzz/target .tools *.wasm

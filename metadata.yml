@@ -41,11 +41,10 @@ annotations:
   io.kubewarden.policy.title: pod-placement
   io.kubewarden.policy.version: 0.1.0
   io.kubewarden.policy.description: Spreads pods over zones and nodes, keeps teams on their pools, and says when replicas cannot be placed
-  io.kubewarden.policy.author: The pod-placement authors
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Pod placement
   io.kubewarden.policy.severity: medium
-  # Placeholders: "make set-repository" fills them in.
+  # Placeholders, until `make set-repository` fills them in.
   io.kubewarden.policy.ociUrl: registry.example/change-me/pod-placement
   io.kubewarden.policy.url: https://source.example/change-me/pod-placement
   io.kubewarden.policy.source: https://source.example/change-me/pod-placement

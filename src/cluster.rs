@@ -3,7 +3,7 @@
 use kubewarden_policy_sdk::host_capabilities::kubernetes::{GetResourceRequest, ListAllResourcesRequest};
 use serde::{Deserialize, Serialize};
 
-use crate::json::Fault;
+use crate::json::{Fault, utf8};
 use crate::kubernetes::names::NAMESPACE_NAME;
 use crate::kubernetes::{Labels, Node};
 use crate::message::Quoted;
@@ -30,16 +30,16 @@ impl Host for Kubewarden {
     }
 }
 
-/// Returns the host's JSON as text, so that callers can borrow from it.
+/// Returns the host's JSON as it came, so that callers can borrow from it.
 #[derive(Clone, Copy)]
 pub struct Cluster<'h>(pub &'h dyn Host);
 
 impl Cluster<'_> {
-    pub fn get(self, group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Result<String, Fault> {
+    pub fn get(self, group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Result<Vec<u8>, Fault> {
         self.try_get(group, kind, namespace, name).map_err(|error| explain(kind, &error))
     }
 
-    pub fn nodes(self) -> Result<String, Fault> {
+    pub fn nodes(self) -> Result<Vec<u8>, Fault> {
         // Without the right to list Nodes, the list call hangs. This call answers at once.
         match self.try_get("", "Node", None, PROBE_NODE) {
             Err(error) if !error.contains("Cannot find v1/Node named") => return Err(explain("Node", &error)),
@@ -58,7 +58,7 @@ impl Cluster<'_> {
         self.call("list_resources_all", &query).map_err(|error| explain("Node", &error))
     }
 
-    fn try_get(self, group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Result<String, String> {
+    fn try_get(self, group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Result<Vec<u8>, String> {
         let query = GetResourceRequest {
             api_version: if group.is_empty() { "v1".to_owned() } else { format!("{group}/v1") },
             kind: kind.to_owned(),
@@ -70,9 +70,9 @@ impl Cluster<'_> {
         self.call("get_resource", &query)
     }
 
-    fn call(self, operation: &str, query: &impl Serialize) -> Result<String, String> {
+    fn call(self, operation: &str, query: &impl Serialize) -> Result<Vec<u8>, String> {
         let query = serde_json::to_vec(query).map_err(|error| error.to_string())?;
-        String::from_utf8(self.0.call(operation, &query)?).map_err(|error| error.to_string())
+        self.0.call(operation, &query)
     }
 }
 
@@ -91,18 +91,18 @@ fn explain(kind: &str, error: &str) -> Fault {
     })
 }
 
-pub fn read_nodes(text: &str) -> Result<Vec<Node<'_>>, Fault> {
+pub fn read_nodes(json: &[u8]) -> Result<Vec<Node<'_>>, Fault> {
     #[derive(Deserialize)]
     struct List<'a> {
         #[serde(borrow)]
         items: Vec<Node<'a>>,
     }
-    // Tracking paths would slow the largest parse that the policy does, for JSON that no person wrote.
-    Ok(serde_json::from_str::<List<'_>>(text)?.items)
+    // Straight from the text: this is the policy's largest parse, and no person needs a path into it.
+    Ok(serde_json::from_str::<List<'_>>(utf8(json)?)?.items)
 }
 
 /// A Namespace's labels and annotations.
-pub fn read_namespace<'a>(text: &'a str, name: &'a str) -> Result<(Labels<'a>, Labels<'a>), Fault> {
+pub fn read_namespace<'a>(json: &'a [u8], name: &'a str) -> Result<(Labels<'a>, Labels<'a>), Fault> {
     #[derive(Deserialize)]
     struct Namespace<'a> {
         #[serde(borrow)]
@@ -115,7 +115,7 @@ pub fn read_namespace<'a>(text: &'a str, name: &'a str) -> Result<(Labels<'a>, L
         #[serde(borrow)]
         annotations: Option<Labels<'a>>,
     }
-    let Metadata { labels, annotations } = serde_json::from_str::<Namespace<'_>>(text)?.metadata;
+    let Metadata { labels, annotations } = serde_json::from_str::<Namespace<'_>>(utf8(json)?)?.metadata;
     let mut labels = labels.unwrap_or_default();
     // The API server sets this label, but a manifest under preview does not have it yet.
     labels.insert(NAMESPACE_NAME, name);

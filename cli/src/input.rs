@@ -97,7 +97,7 @@ struct Written {
 }
 
 /// The documents in `text`, which messages will call `name`.
-pub fn parse(name: &str, text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Document>> {
+fn parse(name: &str, text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Document>> {
     let origin = |line| Origin { file: name.to_owned(), line };
     let options = serde_saphyr::options! {
         duplicate_keys: repeated_keys,

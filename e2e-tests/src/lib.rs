@@ -1,10 +1,21 @@
 //! Runs `policy.wasm` as Kubewarden does: under wasmtime and waPC, in a new instance for each call.
 
+mod meter;
 mod module;
 mod repository;
+pub mod samples;
 
+pub use meter::{Cost, Meter};
 pub use module::Module;
 pub use repository::{corpus, in_repository, yaml_documents, yaml_file};
+
+use serde_json::Value;
+
+/// The object with a JSON merge patch applied.
+pub fn merged(mut object: Value, patch: Value) -> Value {
+    json_patch::merge(&mut object, &patch);
+    object
+}
 
 /// A count from the environment, for longer runs than CI's.
 ///

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Object;
-use crate::json::{Fault, Field, Json, Shape, Text};
+use crate::json::{Fault, Field, Json, Shape, Text, utf8};
 use crate::kubernetes::Kind;
 use crate::settings;
 
@@ -25,7 +25,7 @@ pub fn within_limit(bytes: &[u8], most_mib: usize) -> Result<&str, Fault> {
     if bytes.len() > most_mib << 20 {
         return Err(Fault::new(format_args!("{} bytes is over the limit of {most_mib} MiB", bytes.len())));
     }
-    str::from_utf8(bytes).map_err(Fault::new)
+    utf8(bytes)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,8 +83,11 @@ impl<'a> Request<'a> {
 
     /// The stored object, on an update.
     pub fn old_object(&self) -> Result<Option<Object<'_>>, Fault> {
-        let old = self.field.get("oldObject")?.json;
-        Ok((self.operation == Operation::Update && !old.is_null()).then(|| self.wrap(old)))
+        match self.field.get("oldObject")?.json {
+            _ if self.operation != Operation::Update => Ok(None),
+            old if old.is_null() => Err(Fault::at("request.oldObject", &"is missing")),
+            old => Ok(Some(self.wrap(old))),
+        }
     }
 
     pub fn name(&self) -> Result<Text<'a>, Fault> {

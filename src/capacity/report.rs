@@ -28,7 +28,8 @@ pub fn headline(estimate: &Estimate<'_>, replicas: u32) -> String {
 
 fn one_each(division: &Division<'_>) -> String {
     let key = &division.rule.topology_key;
-    format!("required anti-affinity on {} allows one on each of {}", Quoted(key), counted(division.total(), noun(key)))
+    let (noun, domains) = (noun(key), division.total());
+    format!("required anti-affinity on {} allows one per {noun}, and finds {}", Quoted(key), counted(domains, noun))
 }
 
 fn uneven(division: &Division<'_>, skew: u64, replicas: u64, all: &[Division<'_>]) -> (String, String) {

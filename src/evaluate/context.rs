@@ -8,7 +8,7 @@ use crate::cluster::{self, Cluster};
 use crate::json::{Fault, cached};
 use crate::kubernetes::{Labels, Pod};
 use crate::message::Quoted;
-use crate::settings::{Effective, NamespaceRules, Settings};
+use crate::settings::{Effective, NamespaceRules, Settings, Subject};
 
 /// How the refusal of a malformed object starts.
 pub const UNREADABLE_OBJECT: &str = "cannot read the object: ";
@@ -46,7 +46,7 @@ pub struct Context<'a> {
     pub request: &'a Request<'a>,
     pub settings: &'a Settings<'a>,
     pub cluster: Cluster<'a>,
-    namespace_json: OnceCell<String>,
+    namespace_json: OnceCell<Vec<u8>>,
     annotations: OnceCell<NamespaceRules>,
 }
 
@@ -57,10 +57,9 @@ impl<'a> Context<'a> {
 
     /// Reads the Namespace only if the answer depends on it.
     pub fn rules_for(&self, pod: &Pod<'_>) -> Result<Effective<'_>, Failure> {
-        let name = &*self.request.namespace;
-        let unreadable = Failure::reading("Namespace", name);
-        let candidates = self.settings.candidates(name, Some(pod));
-        let (labels, annotations) = match candidates.need_namespace() {
+        let subject = self.subject(Some(pod));
+        let unreadable = Failure::reading("Namespace", subject.namespace);
+        let (labels, annotations) = match self.settings.need_namespace(subject).map_err(Failure::Settings)? {
             true => self.namespace().map_err(&unreadable)?,
             false => Default::default(),
         };
@@ -69,17 +68,27 @@ impl<'a> Context<'a> {
             false => Ok(NamespaceRules::default()),
         };
         let annotations = cached(&self.annotations, read).map_err(&unreadable)?;
-        candidates.resolve(&labels, annotations).map_err(Failure::Settings)
+        self.settings
+            .rules_for(Subject { namespace_labels: Some(&labels), ..subject }, annotations)
+            .map_err(Failure::Settings)
     }
 
     /// Tells without a host call whether `capacity` could be on.
     pub fn may_check_capacity(&self, pod: Option<&Pod<'_>>) -> Result<bool, Failure> {
-        self.settings.candidates(&self.request.namespace, pod).may_check_capacity().map_err(Failure::Settings)
+        self.settings.may_check_capacity(self.subject(pod)).map_err(Failure::Settings)
+    }
+
+    pub fn tells_replicas_apart(&self) -> Result<bool, Failure> {
+        self.settings.tell_replicas_apart(self.subject(None)).map_err(Failure::Settings)
+    }
+
+    fn subject<'s>(&'s self, pod: Option<&'s Pod<'s>>) -> Subject<'s> {
+        Subject { namespace: &self.request.namespace, namespace_labels: None, pod }
     }
 
     fn namespace(&self) -> Result<(Labels<'_>, Labels<'_>), Fault> {
         let name = &*self.request.namespace;
-        let text = cached(&self.namespace_json, || self.cluster.get("", "Namespace", None, name))?;
-        cluster::read_namespace(text, name)
+        let json = cached(&self.namespace_json, || self.cluster.get("", "Namespace", None, name))?;
+        cluster::read_namespace(json, name)
     }
 }

@@ -55,21 +55,27 @@ fn evaluate<'a>(context: &'a Context<'a>) -> Result<Response<'a>, Failure> {
         _ => return Ok(Response::pass()),
     }
 
-    let (object, old) = (request.object()?, request.old_object()?);
-    let response = match (object.kind, old) {
-        (Kind::Other(_), _) if !object.has_pod_template() => Ok(Response::pass()),
+    let object = request.object()?;
+    match object.kind {
+        Kind::Other(_) if !object.has_pod_template() => Ok(Response::pass()),
+        Kind::Other(_) => match evaluate_object(object, context) {
+            // What looked like a pod template is something else. Any pods that come of it are judged.
+            Err(Failure::Unreadable(_)) => Ok(Response::pass()),
+            response => response,
+        },
+        _ => evaluate_object(object, context),
+    }
+}
+
+fn evaluate_object<'a>(object: Object<'a>, context: &'a Context<'a>) -> Result<Response<'a>, Failure> {
+    match (object.kind, context.request.old_object()?) {
         (Kind::Pod, Some(old)) if object.has_same_placement(old)? => Ok(Response::pass()),
         _ if is_left_alone(object, context)? => Ok(Response::pass()),
         (Kind::Pod, Some(old)) => judge_pod_update(object, old, context),
         (_, Some(old)) if object.has_same_template(old)? => {
             Ok(replicas::or_warn(replicas::resized(object, old, context)))
         }
-        _ => judge(object, old, context),
-    };
-    match (object.kind, response) {
-        // What looked like a pod template is something else. Any pods that come of it are judged.
-        (Kind::Other(_), Err(Failure::Unreadable(_))) => Ok(Response::pass()),
-        (_, response) => response,
+        (_, old) => judge(object, old, context),
     }
 }
 

@@ -5,7 +5,7 @@ use crate::admission::{Object, Response};
 use crate::capacity::{self, Change, Workload};
 use crate::cluster;
 use crate::findings::Findings;
-use crate::json::Json;
+use crate::json::{Json, utf8};
 use crate::kubernetes::{Kind, Pod};
 use crate::placement::{self, Edits, Occasion};
 use crate::settings::{Effective, OnViolation};
@@ -39,7 +39,7 @@ fn not_checked(failure: &Failure, findings: &mut Findings) {
 
 /// An update with the same template.
 pub fn resized<'a>(object: Object<'a>, old: Object<'a>, context: &'a Context<'a>) -> Result<Response<'a>, Failure> {
-    if !context.may_check_capacity(None)? || object.replicas()? == old.replicas()? {
+    if object.replicas()? == old.replicas()? || !context.may_check_capacity(None)? {
         return Ok(Response::pass());
     }
     check_alone(object, Since::Update(old), context)
@@ -58,8 +58,8 @@ pub fn scaled<'a>(context: &'a Context<'a>) -> Result<Response<'a>, Failure> {
 
     let name = request.name()?;
     let unreadable = Failure::reading(kind, &name);
-    let text = context.cluster.get(group, kind, Some(&request.namespace), &name).map_err(&unreadable)?;
-    let json = Json::read(&text, Object::SHAPE).map_err(&unreadable)?;
+    let bytes = context.cluster.get(group, kind, Some(&request.namespace), &name).map_err(&unreadable)?;
+    let json = utf8(&bytes).and_then(|text| Json::read(text, Object::SHAPE)).map_err(&unreadable)?;
     let parent = Object::new(Kind::new(group, kind), &request.namespace, &json);
     if super::is_left_alone(parent, context)? {
         return Ok(Response::pass());
@@ -92,8 +92,12 @@ pub fn check(
     let (Some(mode), Some(replicas @ 1..), true) = (rules.capacity, wanted, capacity::can_predict(pod)) else {
         return Ok(());
     };
-    let text = context.cluster.nodes();
-    let nodes = match text.as_deref().map_err(Clone::clone).and_then(cluster::read_nodes) {
+    // The first replica stands for all, which it cannot if an override picks some out by index.
+    if pod.source == Kind::StatefulSet && context.tells_replicas_apart()? {
+        return Ok(());
+    }
+    let list = context.cluster.nodes();
+    let nodes = match list.as_deref().map_err(Clone::clone).and_then(cluster::read_nodes) {
         Ok(nodes) => nodes,
         Err(fault) => {
             not_checked(&Failure::Cluster { what: "Nodes".to_owned(), fault }, findings);

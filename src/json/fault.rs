@@ -122,6 +122,10 @@ impl<T> Within for Result<T, Fault> {
     }
 }
 
+pub fn at_most(count: usize, most: usize) -> Result<(), Fault> {
+    if count <= most { Ok(()) } else { Err(Fault::new(format_args!("{count} entries is over the limit of {most}"))) }
+}
+
 /// Reads a value the first time that it is needed.
 pub fn cached<T>(cell: &OnceCell<T>, read: impl FnOnce() -> Result<T, Fault>) -> Result<&T, Fault> {
     match cell.get() {

@@ -6,7 +6,7 @@ mod text;
 mod tree;
 mod typed;
 
-pub use fault::{Fault, Within, cached};
+pub use fault::{Fault, Within, at_most, cached};
 pub use field::Field;
-pub use text::Text;
+pub use text::{Text, utf8};
 pub use tree::{Json, Shape};

@@ -38,7 +38,8 @@ pub enum Json<'a> {
     Added(Box<RawValue>),
     Null,
     Bool(bool),
-    Number(Number),
+    /// Boxed, because it is rare and would make every other value larger.
+    Number(Box<Number>),
     Text(Text<'a>),
     List(Vec<Json<'a>>),
     #[serde(serialize_with = "as_map")]
@@ -180,7 +181,7 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Json<'a>, A::Error> {
-        let mut fields = Vec::new();
+        let mut fields = Vec::with_capacity(4);
         while let Some(key) = map.next_key::<Text<'a>>()? {
             let value = match self.of_field(&key) {
                 Some(shape) => map.next_value_seed(shape)?,
@@ -192,7 +193,7 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Json<'a>, A::Error> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(4);
         while let Some(item) = list.next_element_seed(self)? {
             items.push(item);
         }
@@ -208,15 +209,15 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(value.into()))
+        Ok(Json::Number(Box::new(value.into())))
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(value.into()))
+        Ok(Json::Number(Box::new(value.into())))
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Json<'a>, E> {
-        Ok(Number::from_f64(value).map_or(Json::Null, Json::Number))
+        Ok(Number::from_f64(value).map(Box::new).map_or(Json::Null, Json::Number))
     }
 
     fn visit_borrowed_str<E: Error>(self, value: &'a str) -> Result<Json<'a>, E> {

@@ -10,7 +10,10 @@ use std::vec::IntoIter;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
-use super::{Fault, Json, Shape, Text, Within};
+use super::{Fault, Json, Shape, Text, Within, at_most};
+
+/// More than an object of 3 MiB can hold, unless the items are nearly empty.
+const LONGEST_LIST: usize = 100_000;
 
 impl<'a> Json<'a> {
     fn parsed(self) -> Result<Self, Fault> {
@@ -51,7 +54,7 @@ impl<'a> Deserializer<'a> for Json<'a> {
 
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.parsed()? {
-            Self::List(items) => visitor.visit_seq(Items { count: items.len(), rest: items.into_iter() }),
+            Self::List(items) => visitor.visit_seq(Items::new(items)?),
             other => Err(other.is_not(&"a list")),
         }
     }
@@ -96,6 +99,13 @@ impl<'a> Deserializer<'a> for Json<'a> {
 struct Items<'a> {
     rest: IntoIter<Json<'a>>,
     count: usize,
+}
+
+impl<'a> Items<'a> {
+    fn new(items: Vec<Json<'a>>) -> Result<Self, Fault> {
+        at_most(items.len(), LONGEST_LIST)?;
+        Ok(Self { count: items.len(), rest: items.into_iter() })
+    }
 }
 
 impl<'a> SeqAccess<'a> for Items<'a> {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Setting;
 use super::check::{self, MOST_ITEMS};
 use super::tolerations::FullForm;
-use crate::json::{Fault, Json, Shape, Within};
+use crate::json::{Fault, Json, Shape, Within, at_most};
 use crate::kubernetes::{Labels, Toleration, syntax};
 use crate::message::Quoted;
 
@@ -43,7 +43,7 @@ fn node_selector(text: &str) -> Result<Vec<(String, String)>, Fault> {
     if text.is_empty() {
         return Ok(Vec::new());
     }
-    check::count(text.split(',').count(), check::MOST_RULES)?;
+    at_most(text.split(',').count(), check::MOST_RULES)?;
     let mut pairs: Vec<(String, String)> = Vec::new();
     for pair in text.split(',') {
         let not_a_pair = || Fault::new(format_args!("{} is not key=value", Quoted(pair)));
@@ -62,6 +62,6 @@ fn tolerations(text: &str) -> Result<Vec<Toleration>, Fault> {
         return Ok(Vec::new());
     }
     let given = Option::<Vec<FullForm>>::deserialize(Json::read(text, Shape::Everything)?)?.unwrap_or_default();
-    check::count(given.len(), MOST_ITEMS)?;
+    at_most(given.len(), MOST_ITEMS)?;
     Ok(given.into_iter().map(Toleration::from).collect())
 }

@@ -1,6 +1,6 @@
 //! The rules for one pod: the base, the overrides that match it, and its Namespace's annotations.
 
-use super::check::{self, MOST_ITEMS};
+use super::check::MOST_ITEMS;
 use super::entries::{AntiAffinityEntry, SpreadEntry};
 use super::loose::Globs;
 use super::nodes::Stance;
@@ -8,7 +8,7 @@ use super::overrides::Override;
 use super::rules::{Capacity, OnViolation, Rules};
 use super::tolerations::{TolerationList, Tolerations};
 use super::{NamespaceRules, Ruled, Setting};
-use crate::json::{Fault, Within};
+use crate::json::{Fault, Within, at_most};
 use crate::kubernetes::names::{HOSTNAME, ZONE};
 use crate::kubernetes::{Requirement, Toleration};
 
@@ -44,7 +44,7 @@ pub struct Effective<'s> {
 impl<'s> Effective<'s> {
     pub(super) fn merge(
         base: &'s Rules,
-        overrides: impl Iterator<Item = &'s Override<'s>>,
+        overrides: &[&'s Override<'_>],
         namespace: &'s NamespaceRules,
     ) -> Result<Self, Fault> {
         let mut layers = Layers(vec![(None, base)]);
@@ -155,7 +155,7 @@ impl<'s> Layers<'s> {
             }
             added.extend(&list.items);
         }
-        check::count(added.len(), MOST_ITEMS).within("tolerations.add")?;
+        at_most(added.len(), MOST_ITEMS).within("tolerations.add")?;
         Ok(added)
     }
 

@@ -141,13 +141,15 @@ pub struct Globs(pub Strings);
 
 impl Globs {
     pub fn matches(&self, text: &str) -> bool {
-        self.0.iter().any(|pattern| {
-            let glob = WildcardBuilder::new(pattern.as_bytes()).without_escape().build();
-            glob.is_ok_and(|glob| glob.is_match(text.as_bytes()))
-        })
+        self.0.iter().any(|pattern| glob_matches(pattern, text))
     }
 
     pub fn matches_everything(&self) -> bool {
         self.0.iter().any(|pattern| !pattern.is_empty() && pattern.bytes().all(|byte| byte == b'*'))
     }
+}
+
+pub fn glob_matches(pattern: &str, text: &str) -> bool {
+    let glob = WildcardBuilder::new(pattern.as_bytes()).without_escape().build();
+    glob.is_ok_and(|glob| glob.is_match(text.as_bytes()))
 }

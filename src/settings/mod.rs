@@ -5,6 +5,7 @@ mod check;
 mod effective;
 mod entries;
 mod loose;
+mod matcher;
 mod nodes;
 mod overrides;
 mod rules;
@@ -17,6 +18,7 @@ mod tolerations;
 pub use annotations::NamespaceRules;
 pub use effective::{Effective, Keyed};
 pub use entries::{AntiAffinityEntry, AwayFrom, SpreadEntry};
+pub use matcher::Subject;
 pub use rules::{Capacity, OnViolation};
 #[cfg(feature = "schema")]
 pub use schema::schema;
@@ -25,13 +27,13 @@ pub use setting::{Ruled, Setting};
 use serde::Deserialize;
 
 use crate::json::{Fault, Field, Shape};
-use crate::kubernetes::{Labels, Pod};
+use crate::kubernetes::names::PER_POD_LABELS;
 use loose::{Globs, Strings};
 use overrides::Override;
 use rules::Rules;
+use selector::Selector;
 
-/// Overrides are opened one level, so that one which does not match is never parsed.
-pub const SHAPE: Shape = Shape::Only(&[("overrides", Shape::FLAT)]);
+pub const SHAPE: Shape = Shape::Only(&[("overrides", Override::SHAPE)]);
 
 /// Settings of the pod-placement policy.
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename_all = "camelCase", deny_unknown_fields))]
@@ -85,43 +87,56 @@ impl<'a> Settings<'a> {
             base: Rules::read(field, &["exempt", "namespaceAnnotations", "overrides"])?,
             exempt: field.read_or_default("exempt")?,
             namespace_annotations: field.read_or_default("namespaceAnnotations")?,
-            overrides: field.get("overrides")?.items()?.enumerate().map(Override::read).collect::<Result<_, _>>()?,
+            overrides: field.get("overrides")?.items()?.enumerate().map(Override::new).collect(),
         })
     }
 
-    /// The overrides that match a pod in this namespace, as far as can be told without reading the
-    /// Namespace. With no pod, those that may match one.
-    pub fn candidates(&self, namespace: &str, pod: Option<&Pod<'_>>) -> Candidates<'_> {
-        let overrides = self.overrides.iter().filter(|each| each.matcher.may_match(namespace, pod)).collect();
-        Candidates { settings: self, overrides, pod_is_known: pod.is_some() }
-    }
-}
-
-/// The overrides that match, unless the Namespace's labels say otherwise.
-pub struct Candidates<'s> {
-    settings: &'s Settings<'s>,
-    overrides: Vec<&'s Override<'s>>,
-    pod_is_known: bool,
-}
-
-impl<'s> Candidates<'s> {
-    pub fn need_namespace(&self) -> bool {
-        self.settings.namespace_annotations || self.overrides.iter().any(|each| each.matcher.needs_namespace())
-    }
-
-    pub fn may_check_capacity(&self) -> Result<bool, Fault> {
-        let mut may = self.settings.base.capacity.is_some_and(Capacity::is_on);
+    /// Whether the subject's rules depend on its Namespace object.
+    pub fn need_namespace(&self, subject: Subject<'_>) -> Result<bool, Fault> {
         for each in &self.overrides {
+            if each.selects_namespaces()? && each.may_match(subject)? {
+                return Ok(true);
+            }
+        }
+        Ok(self.namespace_annotations)
+    }
+
+    pub fn rules_for<'s>(
+        &'s self,
+        subject: Subject<'_>,
+        annotations: &'s NamespaceRules,
+    ) -> Result<Effective<'s>, Fault> {
+        Effective::merge(&self.base, &self.candidates(subject)?, annotations)
+    }
+
+    pub fn may_check_capacity(&self, subject: Subject<'_>) -> Result<bool, Fault> {
+        let mut may = self.base.capacity.is_some_and(Capacity::is_on);
+        for each in self.candidates(subject)? {
             if let Some(capacity) = each.rules()?.capacity {
-                let may_not_apply = each.matcher.needs_namespace() || (each.matcher.needs_pod() && !self.pod_is_known);
-                may = capacity.is_on() || (may && may_not_apply);
+                may = capacity.is_on() || (may && !each.matcher()?.can_decide(subject));
             }
         }
         Ok(may)
     }
 
-    pub fn resolve(self, labels: &Labels<'_>, annotations: &'s NamespaceRules) -> Result<Effective<'s>, Fault> {
-        let matching = self.overrides.into_iter().filter(|each| each.matcher.matches_namespace(labels));
-        Effective::merge(&self.settings.base, matching, annotations)
+    /// Whether the replicas of one workload may get different rules.
+    pub fn tell_replicas_apart(&self, subject: Subject<'_>) -> Result<bool, Fault> {
+        for each in self.candidates(subject)? {
+            if each.matcher()?.pod_selector.iter().flat_map(Selector::keys).any(|key| PER_POD_LABELS.contains(&key)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The overrides that match, as far as is known.
+    fn candidates(&self, subject: Subject<'_>) -> Result<Vec<&Override<'a>>, Fault> {
+        let mut found = Vec::new();
+        for each in &self.overrides {
+            if each.may_match(subject)? {
+                found.push(each);
+            }
+        }
+        Ok(found)
     }
 }

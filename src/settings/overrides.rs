@@ -1,14 +1,11 @@
-//! An override, and the pods that it matches.
+//! One override. Each part is parsed only when it is first needed.
 
 use std::cell::OnceCell;
 
-use serde::Deserialize;
-
-use super::loose::{Globs, Scalar, Strings};
+use super::loose::Scalar;
+use super::matcher::{Matcher, Subject};
 use super::rules::Rules;
-use super::selector::Selector;
-use crate::json::{Fault, Field, cached};
-use crate::kubernetes::{Labels, Pod};
+use crate::json::{Fault, Field, Shape, cached};
 
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 pub struct Override<'a> {
@@ -17,7 +14,7 @@ pub struct Override<'a> {
     name: OnceCell<String>,
     /// All that is given must hold.
     #[cfg_attr(feature = "schema", schemars(rename = "match", with = "Option<Matcher>"))]
-    pub matcher: Matcher,
+    matcher: OnceCell<Box<Matcher>>,
     #[cfg_attr(feature = "schema", schemars(flatten, with = "Rules"))]
     rules: OnceCell<Box<Rules>>,
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -25,10 +22,23 @@ pub struct Override<'a> {
 }
 
 impl<'a> Override<'a> {
-    /// Reads only the matcher. Settings are parsed on every request, and most overrides do not match.
-    pub fn read(source: (usize, Field<'a>)) -> Result<Self, Fault> {
-        let matcher = source.1.read_or_default("match")?;
-        Ok(Self { name: OnceCell::new(), matcher, rules: OnceCell::new(), source })
+    pub const SHAPE: Shape = Shape::Only(&[("match", Shape::Everything)]);
+
+    /// From its index and its JSON.
+    pub fn new(source: (usize, Field<'a>)) -> Self {
+        Self { name: OnceCell::new(), matcher: OnceCell::new(), rules: OnceCell::new(), source }
+    }
+
+    pub fn may_match(&self, subject: Subject<'_>) -> Result<bool, Fault> {
+        Ok(!Matcher::plainly_misses(self.source.1.get("match")?, subject) && self.matcher()?.may_match(subject))
+    }
+
+    pub fn selects_namespaces(&self) -> Result<bool, Fault> {
+        Ok(!self.source.1.at(&["match", "namespaceSelector"])?.json.is_null())
+    }
+
+    pub fn matcher(&self) -> Result<&Matcher, Fault> {
+        cached(&self.matcher, || self.source.1.read_or_default("match")).map(Box::as_ref)
     }
 
     /// Its name or, if it has none, its path.
@@ -40,51 +50,5 @@ impl<'a> Override<'a> {
 
     pub fn rules(&self) -> Result<&Rules, Fault> {
         cached(&self.rules, || Rules::read(self.source.1, &["name", "match"]).map(Box::new)).map(Box::as_ref)
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Matcher {
-    /// Namespace names, as globs.
-    pub namespaces: Option<Globs>,
-    /// Selects on the Namespace's labels, which the policy then reads from the cluster.
-    pub namespace_selector: Option<Selector>,
-    /// Selects on the pod's labels.
-    pub pod_selector: Option<Selector>,
-    /// The kind of the pod's workload, or None for a bare pod. A CronJob counts as Job.
-    pub owner_kinds: Option<Strings>,
-    /// Resources, such as nvidia.com/gpu. Some container must ask for more than zero of one.
-    pub resources: Option<Strings>,
-}
-
-impl Matcher {
-    /// Everything but `namespaceSelector`. With no pod, only the namespace's name is tested.
-    pub fn may_match(&self, namespace: &str, pod: Option<&Pod<'_>>) -> bool {
-        self.namespaces.as_ref().is_none_or(|globs| globs.matches(namespace))
-            && pod.is_none_or(|pod| self.matches_pod(pod))
-    }
-
-    pub fn matches_namespace(&self, labels: &Labels<'_>) -> bool {
-        self.namespace_selector.as_ref().is_none_or(|selector| selector.selects(labels))
-    }
-
-    pub fn needs_namespace(&self) -> bool {
-        self.namespace_selector.is_some()
-    }
-
-    pub fn needs_pod(&self) -> bool {
-        self.pod_selector.is_some() || self.owner_kinds.is_some() || self.resources.is_some()
-    }
-
-    fn matches_pod(&self, pod: &Pod<'_>) -> bool {
-        let owner = pod.owner_kind.as_deref().unwrap_or("None");
-        self.pod_selector.as_ref().is_none_or(|selector| selector.selects(&pod.labels))
-            && self.owner_kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|kind| kind.eq_ignore_ascii_case(owner)))
-            && self
-                .resources
-                .as_ref()
-                .is_none_or(|names| names.iter().any(|name| pod.resources.contains(name.as_str())))
     }
 }

@@ -43,6 +43,11 @@ impl Selector {
             })
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        let in_expressions = self.match_expressions.iter().flatten().map(|each| &each.key.0);
+        self.match_labels.iter().flat_map(BTreeMap::keys).chain(in_expressions).map(String::as_str)
+    }
+
     pub fn to_api(&self) -> LabelSelector {
         to_api(self.match_labels.as_ref(), self.match_expressions.as_deref())
     }

@@ -1,14 +1,9 @@
 //! Short ways to write Kubernetes objects.
 
+pub use pod_placement_e2e::merged;
 use pod_placement_model::generate;
 use pod_placement_model::meaning::HOSTNAME;
 use serde_json::{Value, json};
-
-/// The object with a JSON merge patch applied.
-pub fn merged(mut object: Value, patch: Value) -> Value {
-    json_patch::merge(&mut object, &patch);
-    object
-}
 
 /// A ready Node with room to spare.
 pub fn node(name: &str, labels: Value) -> Value {

@@ -42,8 +42,13 @@ pub struct Case<'p> {
 impl<'p> Case<'p> {
     /// None if the policy refuses the drawn settings.
     pub fn draw(policy: &'p dyn Policy, dice: &mut Dice<'_>) -> Result<Option<Self>> {
-        let (settings, namespace, template) =
-            (generate::settings(dice), generate::namespace(dice), generate::template(dice));
+        Self::under(generate::settings(dice), policy, dice)
+    }
+
+    /// With the settings given, and the rest drawn.
+    pub fn under(settings: Value, policy: &'p dyn Policy, dice: &mut Dice<'_>) -> Result<Option<Self>> {
+        let (namespace, template) = (generate::namespace(dice), generate::template(dice));
+
         if policy.fault_in(&settings)?.is_some() {
             return Ok(None);
         }

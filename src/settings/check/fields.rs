@@ -1,14 +1,15 @@
 //! Checks that need only the field itself.
 
-use super::{MOST_ITEMS, MOST_RULES, count, each, ensure};
-use crate::json::{Fault, Within};
+use super::{MOST_ITEMS, MOST_RULES, each, ensure};
+use crate::json::{Fault, Within, at_most};
 use crate::kubernetes::syntax::{check_label_key, check_label_value, check_namespace};
 use crate::kubernetes::{Effect, Operator, Toleration, TolerationOperator};
 use crate::message::Quoted;
+use crate::settings::Exempt;
 use crate::settings::entries::{AntiAffinityEntry, AwayFrom, SpreadEntry};
-use crate::settings::loose::{Choice, choose};
+use crate::settings::loose::{Choice, Globs, choose};
+use crate::settings::matcher::Matcher;
 use crate::settings::nodes::{Nodes, Stance};
-use crate::settings::overrides::Matcher;
 use crate::settings::rules::{Peers, Rules};
 use crate::settings::selector::{Expression, MatchLabels, Selector, SetOperator};
 use crate::settings::tolerations::{EFFECTS, OPERATORS, TolerationList, Tolerations};
@@ -19,13 +20,33 @@ pub fn rules(rules: &Rules, is_base: bool) -> Checked {
     let (spread, anti_affinity) =
         (rules.spread.as_deref().unwrap_or_default(), rules.anti_affinity.as_deref().unwrap_or_default());
     if_set(&rules.zone_key, |key| check_label_key(&key.0)).within("zoneKey")?;
-    count(spread.len(), MOST_RULES).and_then(|()| each(spread, spread_entry)).within("spread")?;
-    count(anti_affinity.len(), MOST_RULES)
+    at_most(spread.len(), MOST_RULES).and_then(|()| each(spread, spread_entry)).within("spread")?;
+    at_most(anti_affinity.len(), MOST_RULES)
         .and_then(|()| each(anti_affinity, anti_affinity_entry))
         .within("antiAffinity")?;
     if_set(&rules.peers, peers).within("peers")?;
     if_set(&rules.nodes, |given| nodes(given, is_base))?;
     if_set(&rules.tolerations, tolerations).within("tolerations")
+}
+
+pub fn exempt(exempt: &Exempt) -> Checked {
+    if_set(&exempt.namespaces, namespace_globs).within("namespaces")?;
+    if_set(&exempt.users, |globs| at_most(globs.0.len(), MOST_ITEMS)).within("users")?;
+    at_most(exempt.groups().len(), MOST_ITEMS).within("groups")
+}
+
+fn namespace_globs(globs: &Globs) -> Checked {
+    patterns(&globs.0, "namespace", |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'*' | b'?'))
+}
+
+/// Text such as "a, b" or "team-[ab]" would match nothing, in silence.
+fn patterns(patterns: &[String], subject: &str, may_occur: fn(u8) -> bool) -> Checked {
+    each(patterns, |pattern| {
+        ensure(!pattern.is_empty() && pattern.bytes().all(may_occur), || {
+            let wildcards = if may_occur(b'*') { ", with * and ? as the only wildcards" } else { "" };
+            format!("{} can match no {subject}; write a list of names{wildcards}", Quoted(pattern))
+        })
+    })
 }
 
 pub fn matcher(matcher: &Matcher) -> Checked {
@@ -36,13 +57,16 @@ pub fn matcher(matcher: &Matcher) -> Checked {
         ("resources", matcher.resources.as_ref()),
     ] {
         let Some(list) = list else { continue };
-        count(list.len(), MOST_ITEMS).within(field)?;
         ensure(!list.is_empty(), || "an empty list matches no pod; fill it in or remove it".into()).within(field)?;
     }
     let not_cron_job = |kind: &String| {
         ensure(!kind.eq_ignore_ascii_case("CronJob"), || "a CronJob's pods belong to a Job; write Job".into())
     };
-    if_set(&matcher.owner_kinds, |kinds| each(kinds, not_cron_job)).within("ownerKinds")?;
+    let kinds = matcher.owner_kinds.as_deref().unwrap_or_default();
+    if_set(&matcher.namespaces, namespace_globs).within("namespaces")?;
+    patterns(kinds, "kind", |byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        .and_then(|()| each(kinds, not_cron_job))
+        .within("ownerKinds")?;
     if_set(&matcher.resources, |names| label_keys(names)).within("resources")?;
     if_set(&matcher.namespace_selector, selector).within("namespaceSelector")?;
     if_set(&matcher.pod_selector, selector).within("podSelector")
@@ -120,7 +144,7 @@ fn peers(peers: &Peers) -> Checked {
 
 fn nodes(nodes: &Nodes, is_base: bool) -> Checked {
     for stance in Stance::ALL {
-        count(nodes.entries(stance).count(), MOST_RULES).within(stance.field())?;
+        at_most(nodes.entries(stance).count(), MOST_RULES).within(stance.field())?;
         for (key, values) in nodes.entries(stance) {
             check_label_key(key).within(stance.field())?;
             ensure(!is_base || !values.is_empty(), || {
@@ -130,12 +154,13 @@ fn nodes(nodes: &Nodes, is_base: bool) -> Checked {
             .within(format_args!("{}.{key}", stance.field()))?;
         }
     }
-    if_set(&nodes.allow_keys, |globs| count(globs.0.len(), MOST_ITEMS)).within("nodes.allowKeys")
+    let in_key_glob = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./*?".contains(&byte);
+    if_set(&nodes.allow_keys, |globs| patterns(&globs.0, "label key", in_key_glob)).within("nodes.allowKeys")
 }
 
 fn node_values(stance: Stance, values: &[String]) -> Checked {
     let requirement = stance.requirement("", values);
-    count(values.len(), MOST_ITEMS)?;
+    at_most(values.len(), MOST_ITEMS)?;
     for value in &requirement.values {
         let cause = match requirement.operator {
             Operator::Gt(_) | Operator::Lt(_) if check_label_value(value).is_ok() => continue,
@@ -162,7 +187,7 @@ fn tolerations(lists: &Tolerations) -> Checked {
 }
 
 fn toleration_list(list: &TolerationList) -> Checked {
-    count(list.items.len(), MOST_ITEMS)?;
+    at_most(list.items.len(), MOST_ITEMS)?;
     let mut placed = list.items.iter().zip(&list.positions);
     placed.try_for_each(|(item, position)| toleration(item).within(format_args!("[{position}]")))
 }

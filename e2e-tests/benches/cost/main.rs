@@ -1,0 +1,47 @@
+//! `make bench`: what the policy costs, through each interface. It prints the tables of docs/performance.md.
+
+mod capacity;
+mod preview;
+mod requests;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+fn main() -> Result<()> {
+    requests::report()?;
+    capacity::report()?;
+    preview::report()
+}
+
+/// The median time of each contender. They take turns, so that a busy moment slows them all alike.
+fn medians<const COUNT: usize>(
+    budget: Duration,
+    mut run: impl FnMut(usize) -> Result<()>,
+) -> Result<[Duration; COUNT]> {
+    let mut times = [const { Vec::new() }; COUNT];
+    let start = Instant::now();
+    while times[0].len() < 11 || start.elapsed() < budget {
+        for (contender, times) in times.iter_mut().enumerate() {
+            let before = Instant::now();
+            run(contender)?;
+            times.push(before.elapsed());
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort();
+        times[times.len() / 2]
+    }))
+}
+
+fn mebibytes(bytes: usize) -> String {
+    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
+}
+
+fn fuel(units: u64) -> String {
+    match units as f64 {
+        units @ ..1e6 => format!("{:.0}k", units / 1e3),
+        units @ ..1e8 => format!("{:.2}M", units / 1e6),
+        units => format!("{:.0}M", units / 1e6),
+    }
+}

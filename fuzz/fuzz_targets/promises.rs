@@ -1,0 +1,15 @@
+//! Structured settings and pods, through both calls, against every promise.
+
+#![no_main]
+
+use pod_placement_cli::Linked;
+use pod_placement_model::Dice;
+use pod_placement_model::promises::{self, Case};
+
+libfuzzer_sys::fuzz_target!(|choices: &[u8]| {
+    if let Some(case) = Case::draw(&Linked, &mut Dice::new(choices)).unwrap() {
+        for promise in promises::ALL {
+            case.keeps(promise).unwrap();
+        }
+    }
+});
