@@ -8,7 +8,8 @@ FUZZ_SECONDS ?= 600
 # Other people's manifests, if there are any. Tests that want them say when they are skipped.
 CORPUS ?= ../shared/corpus
 override CORPUS := $(abspath $(CORPUS))
-export OCI_REPOSITORY SOURCE_URL SETTINGS CORPUS
+override POLICY_SERVER := $(abspath $(POLICY_SERVER))
+export OCI_REPOSITORY SOURCE_URL SETTINGS CORPUS POLICY_SERVER
 
 # Through a shell, so that older makes also find the tools on the PATH below.
 SHELL := bash
@@ -24,7 +25,7 @@ WASM := --locked --target wasm32-unknown-unknown
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: always demo test lint lint-tools golden test-cluster e2e-tests fuzz bench bench-placement \
+.PHONY: always demo test lint lint-more golden test-cluster e2e-tests fuzz bench bench-placement \
 	push set-repository artifacthub kwctl clean
 
 # Cargo knows best whether anything has changed.
@@ -41,12 +42,13 @@ test: lint policy.wasm
 
 lint: $(RUST)
 	cargo fmt --all --check
-	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
 	cargo clippy $(WASM) --profile module -p pod-placement -p pod-placement-baselines --lib --examples -- -D warnings
-	cargo clippy --locked --release --manifest-path fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 
-lint-tools: $(RUST) .tools/linters.installed
+# What needs more than Rust and a C compiler.
+lint-more: $(RUST) .tools/linters.installed
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo clippy --locked --release --manifest-path fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	actionlint
 	shellcheck --external-sources .ci/run scripts/*
 	cargo deny --locked check licenses sources

@@ -26,9 +26,6 @@ pub use settings::schema;
 mod wapc {
     use wapc_guest::register_function;
 
-    #[global_allocator]
-    static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
     #[expect(unsafe_code, reason = "waPC finds this function by its name")]
     #[unsafe(no_mangle)]
     extern "C" fn wapc_init() {

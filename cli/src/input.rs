@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, Spanned};
 use walkdir::WalkDir;
+
+use crate::in_parallel;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -34,8 +35,31 @@ impl Display for Origin {
 pub struct Document {
     /// For messages.
     pub origin: Origin,
+    packed: Packed,
+}
+
+impl Document {
     /// Always a map.
-    pub value: Value,
+    pub fn value(&self) -> Value {
+        self.packed.unpack().into()
+    }
+}
+
+/// A map kept as JSON text. Trees for a whole cluster's workloads would take many times the memory.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Map<String, Value>")]
+struct Packed(String);
+
+impl From<Map<String, Value>> for Packed {
+    fn from(fields: Map<String, Value>) -> Self {
+        Self(Value::from(fields).to_string())
+    }
+}
+
+impl Packed {
+    fn unpack(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.0).expect("it was written from a map, nested no deeper than the YAML reader allows")
+    }
 }
 
 /// The Kubernetes objects in these files and folders. `-`, or no path at all, is standard input.
@@ -45,14 +69,9 @@ pub fn manifests(paths: &[PathBuf]) -> Result<Vec<Document>> {
         if path.is_dir() { files.extend(manifest_files(path)?) } else { files.push(path.clone()) }
     }
     // Charts often repeat a label. Helm keeps the last, so that is what reaches the cluster.
-    let read: Vec<_> = files.par_iter().map(|file| read(file, DuplicateKeyPolicy::LastWins)).collect();
-    let documents: Vec<_> = read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let documents: Vec<_> =
+        in_parallel(&files, |file| read(file, DuplicateKeyPolicy::LastWins))?.into_iter().flatten().collect();
     ensure!(!documents.is_empty(), "the input has no Kubernetes objects");
-    for Document { origin, value } in &documents {
-        for field in ["kind", "apiVersion"] {
-            ensure!(value[field].is_string(), "{origin}: this is not a Kubernetes object: it has no {field}");
-        }
-    }
     Ok(documents)
 }
 
@@ -91,7 +110,7 @@ fn read(path: &Path, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Document>>
 #[derive(Deserialize)]
 #[serde(expecting = "a map of fields")]
 struct Written {
-    items: Option<Vec<Spanned<Map<String, Value>>>>,
+    items: Option<Vec<Spanned<Packed>>>,
     #[serde(flatten)]
     fields: Map<String, Value>,
 }
@@ -124,16 +143,18 @@ fn parse(name: &str, text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Ve
         })?;
         let Some(item_kind) = fields.get("kind").and_then(Value::as_str).and_then(|kind| kind.strip_suffix("List"))
         else {
-            documents.push(Document { origin: origin(referenced.line()), value: fields.into() });
+            documents.push(Document { origin: origin(referenced.line()), packed: fields.into() });
             continue;
         };
-        for Spanned { value: mut item, referenced, .. } in items.unwrap_or_default() {
+        for Spanned { value: mut packed, referenced, .. } in items.unwrap_or_default() {
             // The API server states the type once for a whole DeploymentList.
             if !item_kind.is_empty() {
+                let mut item = packed.unpack();
                 item.entry("kind").or_insert_with(|| item_kind.into());
                 item.entry("apiVersion").or_insert_with(|| fields.get("apiVersion").cloned().unwrap_or_default());
+                packed = item.into();
             }
-            documents.push(Document { origin: origin(referenced.line()), value: item.into() });
+            documents.push(Document { origin: origin(referenced.line()), packed });
         }
     }
     Ok(documents)

@@ -49,7 +49,7 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Check { file } => {
             let valid = settings::read_all(&Linked, &file)?;
-            (valid.iter().map(|settings| format!("{}: valid\n", settings.origin)).collect(), 0)
+            (valid.iter().map(|(origin, _)| format!("{origin}: valid\n")).collect(), 0)
         }
         Command::Schema => (format!("{:#}\n", pod_placement::schema()), 0),
     };

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::Report;
-use crate::preview::Outcome;
+use crate::outcome::Outcome;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

@@ -6,14 +6,15 @@ use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use crate::Policy;
-use crate::input::{self, Document};
+use crate::input::{self, Origin};
 
 const POLICY_KINDS: [&str; 2] = ["ClusterAdmissionPolicy", "AdmissionPolicy"];
 
 /// Every set of settings in the file, each checked by the policy.
-pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<Document>> {
+pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<(Origin, Value)>> {
     let mut found = Vec::new();
-    for Document { origin, value } in input::documents(path)? {
+    for document in input::documents(path)? {
+        let (value, origin) = (document.value(), document.origin);
         let value = match value["kind"].as_str() {
             None => value,
             Some(kind) if POLICY_KINDS.contains(&kind) => value["spec"]["settings"].clone(),
@@ -22,7 +23,7 @@ pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<Document>> {
         if let Some(fault) = policy.fault_in(&value)? {
             bail!("{origin}: invalid settings: {fault}");
         }
-        found.push(Document { origin, value });
+        found.push((origin, value));
     }
     ensure!(
         !found.is_empty(),
@@ -35,8 +36,8 @@ pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<Document>> {
 /// The file's one set of settings.
 pub fn read(policy: &dyn Policy, path: &Path) -> Result<Value> {
     let mut found = read_all(policy, path)?;
-    if let Some(second) = found.get(1) {
-        bail!("{}: a second set of settings; preview takes one at a time", second.origin);
+    if let Some((origin, _)) = found.get(1) {
+        bail!("{origin}: a second set of settings; preview takes one at a time");
     }
-    Ok(found.remove(0).value)
+    Ok(found.remove(0).1)
 }

@@ -73,5 +73,10 @@ cases:
   - {name: warns of kubectl scale and never refuses it, settings: *deny, object: {<<: *brokers, replicas: 2}, scaleTo: 4, nodes: [{}, {}]}
   - {name: accepts kubectl scale offline if capacity is off here, settings: {<<: *deny, overrides: [{match: {namespaces: shop}, capacity: Ignore}]}, object: *brokers, scaleTo: 4}
   - {name: warns if scaling cannot read the Namespace, settings: {<<: *deny, namespaceAnnotations: true}, object: *brokers, old: {replicas: 2}, nodes: [{}]}
+  - name: warns if only the old template needs the unreadable Namespace
+    settings: {<<: *deny, overrides: [{match: {podSelector: {matchLabels: {app: old}}, namespaceSelector: {}}, highAvailability: true}]}
+    object: *brokers
+    old: {labels: {app: old}}
+    nodes: [{}]
   - {name: warns if Nodes are not granted, settings: *deny, object: *brokers, hostError: NotGranted}
   - {name: warns without listing Nodes if RBAC forbids it, settings: *deny, object: *brokers, hostError: Forbidden}

@@ -2,11 +2,15 @@
 
 mod meter;
 mod module;
+mod policy_server;
+mod process;
 mod repository;
 pub mod samples;
 
 pub use meter::{Cost, Meter};
 pub use module::Module;
+pub use policy_server::PolicyServer;
+pub use process::{Process, free_ports};
 pub use repository::{corpus, in_repository, yaml_documents, yaml_file};
 
 use serde_json::Value;

@@ -14,7 +14,7 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// The documents of a YAML file in the repository.
 pub fn yaml_documents(path: &str) -> Result<Vec<Value>> {
-    Ok(input::documents(&in_repository(path))?.into_iter().map(|document| document.value).collect())
+    Ok(input::documents(&in_repository(path))?.into_iter().map(|document| document.value()).collect())
 }
 
 /// The first document of a YAML file in the repository.

@@ -28,13 +28,16 @@ pub fn requests(size: usize) -> Vec<Sample> {
     let update = |object: &Value, old: Value| request::update(create(object), merged(object.clone(), old));
     let add = json!({"highAvailability": true, "tolerations": {"add": ["sku=gpu:NoSchedule"]}});
     let limits = json!({"tolerations": {"deny": ["sku"]}, "nodes": {"allowKeys": ["kubernetes.io/*"]}});
-    let with_tenants = |count| merged(add.clone(), json!({"overrides": tenants(count)}));
+    let by_name = |name: &str| json!({"namespaces": [name, format!("{name}-*")]});
+    let by_label = |name: &str| json!({"podSelector": {"matchLabels": {"team": name}}});
+    let with_tenants = |count, matcher| merged(add.clone(), json!({"overrides": tenants(count, matcher)}));
     let restarted = json!({"spec": {"template": {"metadata": {"annotations": {"restarted": "before"}}}}});
     let sample = |name, request, settings| Sample { name, request, settings };
     vec![
         sample("Pod, mutated", create(&pod), add.clone()),
-        sample("Pod, 1 override", create(&pod), with_tenants(1)),
-        sample("Pod, 200 overrides", create(&pod), with_tenants(200)),
+        sample("Pod, 1 override", create(&pod), with_tenants(1, by_name as Matcher)),
+        sample("Pod, 200 overrides", create(&pod), with_tenants(200, by_name)),
+        sample("Pod, 200 overrides by label", create(&pod), with_tenants(200, by_label)),
         sample("Pod, accepted", create(&pod), limits.clone()),
         sample("Pod, refused", create(&merged(pod.clone(), json!({"spec": {"nodeName": "n0"}}))), limits),
         sample("Pod update", update(&pod, json!({"metadata": {"finalizers": ["example.com/hold"]}})), add.clone()),
@@ -43,11 +46,13 @@ pub fn requests(size: usize) -> Vec<Sample> {
     ]
 }
 
-/// Overrides that each pin another namespace to its pool.
-fn tenants(count: usize) -> Value {
+type Matcher = fn(&str) -> Value;
+
+/// Overrides that each pin another team to its pool.
+fn tenants(count: usize, matcher: Matcher) -> Value {
     let tenant = |name: String| {
         json!({
-            "name": name, "match": {"namespaces": [name, format!("{name}-*")]},
+            "name": name, "match": matcher(&name),
             "nodes": {"require": {"pool": name}}, "tolerations": {"add": [format!("pool={name}:NoSchedule")]},
         })
     };

@@ -31,10 +31,9 @@ fn costs_no_more_than_recorded_or_promised() -> Result<()> {
     assert!(figures["bytes"] <= 500_000);
     assert!(figures["memory: Pod, mutated, 225 KB"] <= 2 << 20);
     assert!(figures["memory: capacity, 5,000 nodes"] <= 32 << 20);
-    assert!(
-        figures["fuel: Pod, 200 overrides, 4 KB"] - figures["fuel: Pod, mutated, 4 KB"] <= 2_000_000,
-        "{figures:#?}"
-    );
+    for name in ["fuel: Pod, 200 overrides, 4 KB", "fuel: Pod, 200 overrides by label, 4 KB"] {
+        assert!(figures[name] - figures["fuel: Pod, mutated, 4 KB"] <= 2_000_000, "{figures:#?}");
+    }
 
     let figures: BTreeMap<_, _> = figures.into_iter().filter(|(name, _)| !name.starts_with("memory")).collect();
     if std::env::var_os("UPDATE_EXPECT").is_some() {

@@ -34,14 +34,24 @@ pub fn validate_settings(payload: &[u8]) -> Vec<u8> {
 
 /// Answers Kubewarden's `validate` call. Input that cannot be read gets a refusal that says why.
 pub fn validate(payload: &[u8], host: &dyn Host) -> Vec<u8> {
-    let answer = || {
-        let json = admission::read_payload(payload)?;
-        let request = Request::read(Field::root(&json).get("request")?)?;
-        let settings = Settings::read(Field::root(&json).get("settings")?).map_err(Failure::Settings)?;
-        let context = Context::new(&request, &settings, Cluster(host));
-        Ok(evaluate(&context)?.to_bytes(payload.len()))
+    let refusal = |failure: Failure| Response::failure(&failure.to_string()).to_bytes(0);
+    let json = match admission::read_payload(payload) {
+        Ok(json) => json,
+        Err(fault) => return refusal(fault.into()),
     };
-    answer().unwrap_or_else(|failure: Failure| Response::failure(&failure.to_string()).to_bytes(0))
+    let response = answer(Field::root(&json), payload.len(), host).unwrap_or_else(refusal);
+    // Kubewarden discards the instance after each request, so freeing the tree would be wasted work.
+    if cfg!(target_arch = "wasm32") {
+        std::mem::forget(json);
+    }
+    response
+}
+
+fn answer(payload: Field<'_>, payload_size: usize, host: &dyn Host) -> Result<Vec<u8>, Failure> {
+    let request = Request::read(payload.get("request")?)?;
+    let settings = Settings::read(payload.get("settings")?).map_err(Failure::Settings)?;
+    let context = Context::new(&request, &settings, Cluster(host));
+    Ok(evaluate(&context)?.to_bytes(payload_size))
 }
 
 fn evaluate<'a>(context: &'a Context<'a>) -> Result<Response<'a>, Failure> {
@@ -113,7 +123,10 @@ fn judge<'a>(object: Object<'a>, old: Option<Object<'a>>, context: &'a Context<'
     let mut findings = Findings::default();
     let edits = placement::place(&pod, &rules, occasion, &mut findings);
     if !occasion.audit {
-        replicas::check(object, &pod, &edits, replicas::Since::from(old), &rules, context, &mut findings)?;
+        match replicas::check(object, &pod, &edits, replicas::Since::from(old), &rules, context, &mut findings) {
+            Err(failure @ Failure::Cluster { .. }) => replicas::not_checked(&failure, &mut findings),
+            checked => checked?,
+        }
     }
     let mutated = (object.kind.is_mutated() && !edits.is_empty()).then(|| object.edited(&edits)).transpose()?;
     Ok(Response::verdict(&findings, rules.on_violation).with_object(mutated).with_overrides(&rules.overrides))

@@ -33,7 +33,7 @@ pub fn or_warn(result: Result<Response<'_>, Failure>) -> Response<'_> {
     })
 }
 
-fn not_checked(failure: &Failure, findings: &mut Findings) {
+pub fn not_checked(failure: &Failure, findings: &mut Findings) {
     findings.warning(format_args!("capacity was not checked: {failure}"));
 }
 
@@ -96,14 +96,9 @@ pub fn check(
     if pod.source == Kind::StatefulSet && context.tells_replicas_apart()? {
         return Ok(());
     }
-    let list = context.cluster.nodes();
-    let nodes = match list.as_deref().map_err(Clone::clone).and_then(cluster::read_nodes) {
-        Ok(nodes) => nodes,
-        Err(fault) => {
-            not_checked(&Failure::Cluster { what: "Nodes".to_owned(), fault }, findings);
-            return Ok(());
-        }
-    };
+    let unreadable = |fault| Failure::Cluster { what: "Nodes".to_owned(), fault };
+    let list = context.cluster.nodes().map_err(unreadable)?;
+    let nodes = cluster::read_nodes(&list).map_err(unreadable)?;
 
     // Reading the edited object again gives exactly the pod that the scheduler will see.
     let json = object.edited(edits)?;

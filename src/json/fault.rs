@@ -10,10 +10,10 @@ use crate::message::{Quoted, one_line};
 const LONGEST_PATH: usize = 200;
 
 /// Boxed, so that a result is no larger than its value.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Fault(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Details {
     path: String,
     cause: String,

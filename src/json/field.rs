@@ -19,7 +19,6 @@ impl<'a> Field<'a> {
         Self { root: json, json }
     }
 
-    #[inline(never)]
     pub fn get(self, key: &str) -> Result<Self, Fault> {
         let found = self.entries()?.iter().find(|(name, _)| &**name == key);
         Ok(self.moved_to(found.map_or(&MISSING, |(_, value)| value)))

@@ -1,34 +1,14 @@
 //! A document that is open along a few paths and raw everywhere else.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
-use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserializer, Serialize, Serializer};
+use serde::de::DeserializeSeed;
+use serde::{Serialize, Serializer};
 use serde_json::Number;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Fault, Text};
+use super::{Fault, Shape, Text};
 use crate::message::Quoted;
-
-/// What to open while reading. On a list, it applies to each item.
-#[derive(Clone, Copy)]
-pub enum Shape {
-    /// Any field that is not listed stays raw.
-    Only(&'static [(&'static str, Shape)]),
-    Everything,
-}
-
-impl Shape {
-    /// An object whose fields all stay raw.
-    pub const FLAT: Self = Self::Only(&[]);
-
-    fn of_field(self, key: &str) -> Option<Self> {
-        match self {
-            Self::Only(fields) => fields.iter().find(|(name, _)| *name == key).map(|&(_, shape)| shape),
-            Self::Everything => Some(self),
-        }
-    }
-}
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -161,71 +141,6 @@ impl PartialEq for Json<'_> {
             (Self::Bool(left), Self::Bool(right)) => left == right,
             _ => self.is_null() && other.is_null(),
         }
-    }
-}
-
-impl<'a> DeserializeSeed<'a> for Shape {
-    type Value = Json<'a>;
-
-    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Json<'a>, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-/// Takes a value of any type: the object may be of a kind that the policy does not judge.
-impl<'a> Visitor<'a> for Shape {
-    type Value = Json<'a>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Json<'a>, A::Error> {
-        let mut fields = Vec::with_capacity(4);
-        while let Some(key) = map.next_key::<Text<'a>>()? {
-            let value = match self.of_field(&key) {
-                Some(shape) => map.next_value_seed(shape)?,
-                None => Json::Raw(map.next_value()?),
-            };
-            fields.push((key, value));
-        }
-        Ok(Json::Object(fields))
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Json<'a>, A::Error> {
-        let mut items = Vec::with_capacity(4);
-        while let Some(item) = list.next_element_seed(self)? {
-            items.push(item);
-        }
-        Ok(Json::List(items))
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<Json<'a>, E> {
-        Ok(Json::Null)
-    }
-
-    fn visit_bool<E: Error>(self, value: bool) -> Result<Json<'a>, E> {
-        Ok(Json::Bool(value))
-    }
-
-    fn visit_i64<E: Error>(self, value: i64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(Box::new(value.into())))
-    }
-
-    fn visit_u64<E: Error>(self, value: u64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(Box::new(value.into())))
-    }
-
-    fn visit_f64<E: Error>(self, value: f64) -> Result<Json<'a>, E> {
-        Ok(Number::from_f64(value).map(Box::new).map_or(Json::Null, Json::Number))
-    }
-
-    fn visit_borrowed_str<E: Error>(self, value: &'a str) -> Result<Json<'a>, E> {
-        Ok(Json::Text(value.into()))
-    }
-
-    fn visit_str<E: Error>(self, value: &str) -> Result<Json<'a>, E> {
-        Ok(Json::Text(value.to_owned().into()))
     }
 }
 

@@ -13,6 +13,8 @@ const ZONE: &str = "topology.kubernetes.io/zone";
 #[unsafe(no_mangle)]
 extern "C" fn wapc_init() {
     wapc_guest::register_function("validate", validate);
+    wapc_guest::register_function("validate_settings", |_| Ok(br#"{"valid":true}"#.to_vec()));
+    wapc_guest::register_function("protocol_version", kubewarden_policy_sdk::protocol_version_guest);
 }
 
 fn validate(payload: &[u8]) -> wapc_guest::CallResult {

@@ -3,13 +3,25 @@
 mod capacity;
 mod preview;
 mod requests;
+mod served;
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use pod_placement_e2e::{PolicyServer, in_repository};
 
 fn main() -> Result<()> {
-    requests::report()?;
+    let baselines = in_repository(&std::env::var("BASELINES").context("run `make bench`")?);
+    let modules = [
+        ("This policy", in_repository("policy.wasm")),
+        ("Echo", baselines.join("echo.wasm")),
+        ("SDK", baselines.join("sdk.wasm")),
+    ];
+    requests::report(&modules)?;
+    match PolicyServer::program() {
+        Some(program) => served::report(&program, &modules)?,
+        None => println!("\nSKIPPED: the times through policy-server need POLICY_SERVER=PATH"),
+    }
     capacity::report()?;
     preview::report()
 }

@@ -1,28 +1,23 @@
 //! The module beside one that only echoes the object, and one written in the SDK's usual way.
 
 use std::hint::black_box;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kubewarden_policy_sdk::response::ValidationResponse;
 use pod_placement_cli::Policy;
 use pod_placement_e2e::samples::{self, SIZES, Sample};
-use pod_placement_e2e::{Meter, Module, in_repository};
+use pod_placement_e2e::{Meter, Module};
 use serde_json::{Value, json};
 
 use crate::{fuel, mebibytes, medians};
 
-pub fn report() -> Result<()> {
-    let baselines = in_repository(&std::env::var("BASELINES").context("run `make bench`")?);
-    let paths = [
-        ("This policy", in_repository("policy.wasm")),
-        ("Echo", baselines.join("echo.wasm")),
-        ("SDK", baselines.join("sdk.wasm")),
-    ];
+pub fn report(paths: &[(&str, PathBuf); 3]) -> Result<()> {
     let (mut modules, mut meters) = (Vec::new(), Vec::new());
     println!("| Module | Size | Compile time |\n| --- | ---: | ---: |");
-    for (name, path) in &paths {
+    for (name, path) in paths {
         let start = Instant::now();
         modules.push(Module::load(path)?);
         println!("| {name} | {} KB | {:.0?} |", std::fs::metadata(path)?.len() / 1000, start.elapsed());

@@ -6,11 +6,11 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use kube::config::Kubeconfig;
 use kube::{Client, Config};
+use pod_placement_e2e::{Process, free_ports};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
-use crate::process::{Process, free_ports};
 use crate::{Api, eventually, kubelet, pki};
 
 /// The user that `deploy/rbac.yaml` gives its rights to.

@@ -8,7 +8,6 @@ mod kubelet;
 mod live_host;
 pub mod objects;
 mod pki;
-mod process;
 mod webhook;
 mod workloads;
 

@@ -22,7 +22,7 @@ use host::{Exchange, Recorder};
 type Outcome = Result<Answer, String>;
 
 fn cases(file: &Path) -> Result<Vec<Case>> {
-    Ok(serde_json::from_value(input::documents(file)?[0].value["cases"].take())?)
+    Ok(serde_json::from_value(input::documents(file)?[0].value()["cases"].take())?)
 }
 
 fn run(case: &Case) -> Result<(Outcome, Vec<Exchange>)> {

@@ -1,20 +1,17 @@
 //! Checks that need only the field itself.
 
-use super::{MOST_ITEMS, MOST_RULES, each, ensure};
+use super::{Checked, MOST_ITEMS, MOST_RULES, each, ensure, if_set, tolerations};
 use crate::json::{Fault, Within, at_most};
+use crate::kubernetes::Operator;
 use crate::kubernetes::syntax::{check_label_key, check_label_value, check_namespace};
-use crate::kubernetes::{Effect, Operator, Toleration, TolerationOperator};
 use crate::message::Quoted;
 use crate::settings::Exempt;
 use crate::settings::entries::{AntiAffinityEntry, AwayFrom, SpreadEntry};
-use crate::settings::loose::{Choice, Globs, choose};
+use crate::settings::loose::{Choice, Globs};
 use crate::settings::matcher::Matcher;
 use crate::settings::nodes::{Nodes, Stance};
 use crate::settings::rules::{Peers, Rules};
 use crate::settings::selector::{Expression, MatchLabels, Selector, SetOperator};
-use crate::settings::tolerations::{EFFECTS, OPERATORS, TolerationList, Tolerations};
-
-type Checked = Result<(), Fault>;
 
 pub fn rules(rules: &Rules, is_base: bool) -> Checked {
     let (spread, anti_affinity) =
@@ -26,7 +23,7 @@ pub fn rules(rules: &Rules, is_base: bool) -> Checked {
         .within("antiAffinity")?;
     if_set(&rules.peers, peers).within("peers")?;
     if_set(&rules.nodes, |given| nodes(given, is_base))?;
-    if_set(&rules.tolerations, tolerations).within("tolerations")
+    if_set(&rules.tolerations, tolerations::lists).within("tolerations")
 }
 
 pub fn exempt(exempt: &Exempt) -> Checked {
@@ -70,10 +67,6 @@ pub fn matcher(matcher: &Matcher) -> Checked {
     if_set(&matcher.resources, |names| label_keys(names)).within("resources")?;
     if_set(&matcher.namespace_selector, selector).within("namespaceSelector")?;
     if_set(&matcher.pod_selector, selector).within("podSelector")
-}
-
-fn if_set<T>(field: &Option<T>, check: impl FnOnce(&T) -> Checked) -> Checked {
-    field.as_ref().map_or(Ok(()), check)
 }
 
 fn label_keys(keys: &[String]) -> Checked {
@@ -178,55 +171,4 @@ fn node_values(stance: Stance, values: &[String]) -> Checked {
         return Err(Fault::new(format_args!("{} {cause}", Quoted(written))));
     }
     Ok(())
-}
-
-fn tolerations(lists: &Tolerations) -> Checked {
-    if_set(&lists.add, toleration_list).within("add")?;
-    if_set(&lists.allow, toleration_list).within("allow")?;
-    if_set(&lists.deny, |list| toleration_list(list).and_then(|()| unambiguous(list))).within("deny")
-}
-
-fn toleration_list(list: &TolerationList) -> Checked {
-    at_most(list.items.len(), MOST_ITEMS)?;
-    let mut placed = list.items.iter().zip(&list.positions);
-    placed.try_for_each(|(item, position)| toleration(item).within(format_args!("[{position}]")))
-}
-
-fn unambiguous(list: &TolerationList) -> Checked {
-    let Some(index) = list.ambiguous else { return Ok(()) };
-    let cause = format!(
-        "key {} with no operator or value is ambiguous; add operator: Exists to deny any value, or a value",
-        Quoted(&list.items[index].key)
-    );
-    Err(Fault::at(&format!("[{}]", list.positions[index]), &cause))
-}
-
-/// The API server's rules for a toleration.
-pub fn toleration(toleration: &Toleration) -> Checked {
-    let Toleration { key, operator, value, effect, seconds } = toleration;
-    if let Effect::Unknown(name) = effect {
-        choose(name, &EFFECTS).within("effect")?;
-    }
-    match operator {
-        TolerationOperator::Unknown(name) => choose(name, &OPERATORS).map(drop).within("operator")?,
-        TolerationOperator::Exists => {
-            let cause = || format!("{} cannot go with operator: Exists; remove one of them", Quoted(value));
-            ensure(value.is_empty(), cause).within("value")?;
-        }
-        TolerationOperator::Equal => {
-            ensure(!key.is_empty(), || "a toleration with no key needs operator: Exists and no value".into())?;
-            ensure(value != "*", || format!("\"*\" is not a value; write {} alone for any value", Quoted(key)))
-                .and_then(|()| check_label_value(value))
-                .within("value")?;
-        }
-    }
-    if !key.is_empty() {
-        check_label_key(key).within("key")?;
-    }
-    let needs_no_execute = |seconds: &i64| {
-        ensure(*effect == Effect::NoExecute, || {
-            format!("{seconds} needs effect: NoExecute; set that, or remove the seconds")
-        })
-    };
-    if_set(seconds, needs_no_execute).within("tolerationSeconds")
 }

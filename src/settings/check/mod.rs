@@ -2,8 +2,9 @@
 
 mod fields;
 mod merged;
+mod tolerations;
 
-pub use fields::toleration;
+pub use tolerations::toleration;
 
 use std::collections::BTreeSet;
 
@@ -19,8 +20,10 @@ pub const MOST_RULES: usize = 100;
 /// For every other list.
 pub const MOST_ITEMS: usize = 1000;
 
+type Checked = Result<(), Fault>;
+
 impl Settings<'_> {
-    pub fn check(&self) -> Result<(), Fault> {
+    pub fn check(&self) -> Checked {
         let no_annotations = NamespaceRules::default();
         fields::exempt(&self.exempt).within("exempt")?;
         fields::rules(&self.base, true)?;
@@ -63,17 +66,21 @@ impl Settings<'_> {
     }
 }
 
-fn check_name<'a>(name: &'a str, earlier: &mut BTreeSet<&'a str>) -> Result<(), Fault> {
+fn check_name<'a>(name: &'a str, earlier: &mut BTreeSet<&'a str>) -> Checked {
     ensure(!name.is_empty() && !name.contains(','), || "must be a word or phrase with no comma".into())?;
     ensure(earlier.insert(name), || "an earlier override has this name; give each its own".into())
 }
 
 /// Checks each item of a list, and names the one at fault by its index.
-pub fn each<T>(items: &[T], check: impl Fn(&T) -> Result<(), Fault>) -> Result<(), Fault> {
+pub fn each<T>(items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
     at_most(items.len(), MOST_ITEMS)?;
     items.iter().enumerate().try_for_each(|(index, item)| check(item).within(format_args!("[{index}]")))
 }
 
-fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Result<(), Fault> {
+fn if_set<T>(field: &Option<T>, check: impl FnOnce(&T) -> Checked) -> Checked {
+    field.as_ref().map_or(Ok(()), check)
+}
+
+fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Checked {
     if holds { Ok(()) } else { Err(Fault::new(cause())) }
 }

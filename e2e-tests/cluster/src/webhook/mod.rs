@@ -8,7 +8,7 @@ use std::any::Any;
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pod_placement_cli::Policy;
-use pod_placement_e2e::{Module, yaml_documents, yaml_file};
+use pod_placement_e2e::{Module, PolicyServer, yaml_documents, yaml_file};
 use serde_json::{Value, json};
 
 use crate::{ControlPlane, eventually};
@@ -62,10 +62,8 @@ impl ControlPlane {
         if let Some(fault) = Module::built().fault_in(settings)? {
             bail!("invalid settings: {fault}");
         }
-        let (port, server) = match std::env::var_os("POLICY_SERVER").filter(|path| !path.is_empty()) {
-            Some(program) => {
-                policy_server::start(program.as_ref(), self.access(), settings, kind == "Mutating").await?
-            }
+        let (port, server) = match PolicyServer::program() {
+            Some(program) => policy_server::start(&program, self.access(), settings, kind == "Mutating")?,
             None => test_host::start(self.access(), settings).await?,
         };
         // The API server calls mutating webhooks in order of name, so later instances run later.

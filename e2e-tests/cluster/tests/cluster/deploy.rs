@@ -24,7 +24,7 @@ fn rendered(settings: &Value) -> Result<Vec<Value>> {
     ensure!(
         Command::new("kubectl").arg("kustomize").arg(folder.path()).arg("--output").arg(&output).status()?.success()
     );
-    Ok(input::documents(&output)?.into_iter().map(|document| document.value).collect())
+    Ok(input::documents(&output)?.into_iter().map(|document| document.value()).collect())
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn the_kustomization_gives_all_three_instances_the_same_settings() -> Result<()>
 async fn the_api_server_accepts_every_object() -> Result<()> {
     let cluster = ControlPlane::start().await?;
     let Some(folder) = corpus() else { return Ok(()) };
-    cluster.create(&input::documents(&folder.join("clusteradmissionpolicy.crd.yml"))?[0].value).await?;
+    cluster.create(&input::documents(&folder.join("clusteradmissionpolicy.crd.yml"))?[0].value()).await?;
     for object in rendered(&yaml_file("deploy/policy.yaml")?["spec"]["settings"])? {
         // A field that the schema does not know would come back as a warning.
         assert_eq!(eventually(|| cluster.create(&object)).await?.warnings, [""; 0], "{object}");

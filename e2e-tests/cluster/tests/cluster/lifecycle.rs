@@ -140,8 +140,9 @@ async fn every_workload_in_the_corpus_gets_its_pods_admitted() -> Result<()> {
     let _policies = (cluster.install(&settings).await?, cluster.install_twin(&settings).await?);
 
     let mut workloads = Vec::new();
-    for document in input::manifests(&[folder])?.into_iter().filter(|each| each.value["spec"]["template"].is_object()) {
-        let workload = merged(json!({"metadata": {"namespace": "default"}}), document.value);
+    for document in input::manifests(&[folder])?.into_iter().filter(|each| each.value()["spec"]["template"].is_object())
+    {
+        let workload = merged(json!({"metadata": {"namespace": "default"}}), document.value());
         cluster.create(&workload).await?;
         workloads.push(workload);
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 const LOG_LINES_SHOWN: usize = 15;
 
+/// A child process that is killed when this is dropped.
 pub struct Process {
     child: Child,
     log: PathBuf,
@@ -21,10 +22,7 @@ impl Process {
         let log = folder.join(program.file_name().unwrap_or_default()).with_extension("log");
         let file = File::create(&log)?;
         let child = command.current_dir(folder).stdout(file.try_clone()?).stderr(file).spawn();
-        Ok(Self {
-            child: child.with_context(|| format!("cannot start {}; use `make test-cluster`", program.display()))?,
-            log,
-        })
+        Ok(Self { child: child.with_context(|| format!("cannot start {}", program.display()))?, log })
     }
 }
 
