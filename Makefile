@@ -22,6 +22,8 @@ RUST := .tools/rust.installed
 # Always the whole workspace in one profile, so that wasmtime is compiled once.
 NATIVE := --locked --workspace --release
 WASM := --locked --target wasm32-unknown-unknown
+# Shorter encodings make the module smaller, which pays for more inlining than opt-level "s" allows.
+MODULE_FLAGS := -C link-arg=--compress-relocations -C llvm-args=-inline-threshold=175
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
@@ -30,7 +32,7 @@ WASM := --locked --target wasm32-unknown-unknown
 
 # Cargo knows best whether anything has changed.
 policy.wasm: $(RUST) always
-	cargo rustc $(WASM) --profile module --lib --crate-type cdylib -- -C link-arg=--compress-relocations
+	cargo rustc $(WASM) --profile module --lib --crate-type cdylib -- $(MODULE_FLAGS)
 	@cmp -s $(WASM_DIR)/module/pod_placement.wasm $@ || cp $(WASM_DIR)/module/pod_placement.wasm $@
 
 demo: policy.wasm
@@ -51,7 +53,7 @@ lint-more: $(RUST) .tools/linters.installed
 	cargo clippy --locked --release --manifest-path fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	actionlint
 	shellcheck --external-sources .ci/run scripts/*
-	cargo deny --locked check licenses sources
+	cargo deny --locked --workspace check licenses sources
 
 # Renews the expected answers and the recorded costs. Read the diff before you commit it.
 golden: policy.wasm
@@ -73,7 +75,7 @@ fuzz: $(RUST) .tools/cargo-fuzz.installed
 
 bench: policy.wasm
 	cargo build $(WASM) --profile baseline -p pod-placement-baselines --examples
-	BASELINES=$(WASM_DIR)/baseline/examples cargo bench --locked --workspace --bench cost
+	BASELINES=$(WASM_DIR)/baseline/examples cargo bench --locked --workspace --bench cost -- $(FILTER)
 
 bench-placement: policy.wasm .tools/kubernetes.installed
 	cargo bench --locked --workspace --bench placement

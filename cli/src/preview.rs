@@ -90,6 +90,15 @@ impl<'a> Entry<'a> {
                 document.origin
             );
         }
+        let is_custom = matches!(kind_of(&object), Kind::Other(_));
+        let is_workload = !is_custom || template_of(&object)["spec"]["containers"].is_array();
+        // A custom kind's API group has a dot, so this is a mistyped built-in one.
+        let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
+        ensure!(
+            !(is_custom && is_workload) || api_version.contains('.'),
+            "{}: Kubernetes has no kind {kind:?} in {api_version:?}",
+            document.origin
+        );
         let namespace =
             object["metadata"]["namespace"].as_str().filter(|name| !name.is_empty()).unwrap_or(default_namespace);
         let id = |kind, name| Id { namespace: namespace.into(), kind: text(kind).into(), name: text(name).into() };
@@ -97,8 +106,7 @@ impl<'a> Entry<'a> {
             document,
             id: id(&object["kind"], &object["metadata"]["name"]),
             controller: controller_of(&object).map(|owner| id(&owner["kind"], &owner["name"])),
-            is_workload: !matches!(kind_of(&object), Kind::Other(_))
-                || template_of(&object)["spec"]["containers"].is_array(),
+            is_workload,
         })
     }
 }

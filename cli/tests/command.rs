@@ -107,6 +107,7 @@ fn reads_files_as_people_save_them(#[case] input: impl AsRef<[u8]>) {
     "kind: List\nitems:\n- {apiVersion: v1, kind: Service}\n- {apiVersion: v1, kind: Pod, spec: {tolerations: 7}}\n",
     "standard input:4: spec.tolerations"
 )]
+#[case::mistyped_kind(WEB.replace("Deployment", "deployment"), "standard input:1: Kubernetes has no kind")]
 #[case::nothing("# nothing\n", "no Kubernetes objects")]
 #[case::alias_bomb(
     (1..12).fold("a0: &a0 [x]\n".to_owned(), |text, n| format!("{text}a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))),

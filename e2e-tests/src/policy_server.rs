@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::{Result, ensure};
+use pod_placement_cli::request::text;
+use serde_json::{Map, Value, json};
 use tempfile::TempDir;
+use wasm_encoder::{CustomSection, Section};
 
-use crate::{Process, free_ports};
+use crate::{Process, free_ports, merged, yaml_file};
 
 const STARTUP: Duration = Duration::from_secs(120);
 
@@ -27,23 +29,31 @@ impl PolicyServer {
         std::env::var_os("POLICY_SERVER").filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 
-    /// How `policies.yml` refers to a module on disk.
-    pub fn module_url(path: &Path) -> Result<String> {
-        Ok(format!("file://{}", path.canonicalize()?.display()))
-    }
-
-    /// Runs `command` with this `policies.yml`, and waits until it listens.
-    pub fn start(command: &mut Command, policies: &Value) -> Result<Self> {
+    /// Runs `command` with this `policies.yml`, where each `module` is a path, and waits until it listens.
+    pub fn start(command: &mut Command, mut policies: Map<String, Value>) -> Result<Self> {
         let (folder, [port, readiness_port]) = (TempDir::new()?, free_ports()?);
-        std::fs::write(folder.path().join("policies.yml"), policies.to_string())?;
+        for policy in policies.values_mut() {
+            let module = Path::new(text(&policy["module"]));
+            let copy = folder.path().join(module.file_name().unwrap_or_default());
+            std::fs::write(&copy, annotated(std::fs::read(module)?)?)?;
+            policy["module"] = format!("file://{}", copy.display()).into();
+        }
+        std::fs::write(folder.path().join("policies.yml"), Value::from(policies).to_string())?;
         command.args(["--addr=127.0.0.1", "--policies=policies.yml", "--log-level=warn"]);
         command.args([format!("--port={port}"), format!("--readiness-probe-port={readiness_port}")]);
-        let process = Process::start(command, folder.path())?;
+        let mut process = Process::start(command, folder.path())?;
         let start = Instant::now();
         while let Err(error) = TcpStream::connect(("127.0.0.1", port)) {
-            (start.elapsed() < STARTUP).then_some(()).ok_or(error).context("policy-server did not start")?;
+            ensure!(process.is_running() && start.elapsed() < STARTUP, "policy-server did not start: {error}");
             std::thread::sleep(Duration::from_millis(50));
         }
         Ok(Self { port, _process: process, _folder: folder })
     }
+}
+
+/// What `kwctl annotate` does. policy-server takes no module without it.
+fn annotated(mut module: Vec<u8>) -> Result<Vec<u8>> {
+    let metadata = merged(yaml_file("metadata.yml")?, json!({"protocolVersion": "v1"})).to_string();
+    CustomSection { name: "io.kubewarden.metadata".into(), data: metadata.as_bytes().into() }.append_to(&mut module);
+    Ok(module)
 }

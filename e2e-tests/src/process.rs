@@ -21,8 +21,14 @@ impl Process {
         let program = PathBuf::from(command.get_program());
         let log = folder.join(program.file_name().unwrap_or_default()).with_extension("log");
         let file = File::create(&log)?;
-        let child = command.current_dir(folder).stdout(file.try_clone()?).stderr(file).spawn();
+        let child =
+            command.current_dir(folder).env("RUST_BACKTRACE", "0").stdout(file.try_clone()?).stderr(file).spawn();
         Ok(Self { child: child.with_context(|| format!("cannot start {}", program.display()))?, log })
+    }
+
+    /// False once it has ended.
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
     }
 }
 

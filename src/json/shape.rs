@@ -20,6 +20,14 @@ impl Shape {
     /// An object whose fields all stay raw.
     pub const FLAT: Self = Self::Only(&[]);
 
+    /// Each page of memory that a new instance touches costs a page fault, so lists start small.
+    fn usual_length(self) -> usize {
+        match self {
+            Self::Only(_) => 4,
+            Self::Everything => 1,
+        }
+    }
+
     fn of_field(self, key: &str) -> Option<Self> {
         match self {
             Self::Only(fields) => fields.iter().find(|(name, _)| *name == key).map(|&(_, shape)| shape),
@@ -45,7 +53,7 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Json<'a>, A::Error> {
-        let mut fields = Vec::with_capacity(4);
+        let mut fields = Vec::with_capacity(self.usual_length());
         while let Some(key) = map.next_key::<Text<'a>>()? {
             let value = match self.of_field(&key) {
                 Some(shape) => map.next_value_seed(shape)?,
@@ -57,7 +65,7 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Json<'a>, A::Error> {
-        let mut items = Vec::with_capacity(4);
+        let mut items = Vec::with_capacity(2);
         while let Some(item) = list.next_element_seed(self)? {
             items.push(item);
         }

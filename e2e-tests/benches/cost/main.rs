@@ -5,6 +5,7 @@ mod preview;
 mod requests;
 mod served;
 
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -17,27 +18,36 @@ fn main() -> Result<()> {
         ("Echo", baselines.join("echo.wasm")),
         ("SDK", baselines.join("sdk.wasm")),
     ];
-    requests::report(&modules)?;
-    match PolicyServer::program() {
-        Some(program) => served::report(&program, &modules)?,
-        None => println!("\nSKIPPED: the times through policy-server need POLICY_SERVER=PATH"),
-    }
-    capacity::report()?;
-    preview::report()
+    let served = || match PolicyServer::program() {
+        Some(program) => served::report(&program, &modules),
+        None => Ok(writeln!(io::stdout(), "\nSKIPPED: the times through policy-server need POLICY_SERVER=PATH")?),
+    };
+    let parts: [(&str, &dyn Fn() -> Result<()>); 4] = [
+        ("requests", &|| requests::report(&modules)),
+        ("served", &served),
+        ("capacity", &capacity::report),
+        ("preview", &preview::report),
+    ];
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let mut wanted = parts.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|each| each == name));
+    wanted.try_for_each(|(_, report)| report())
 }
 
-/// The median time of each contender. They take turns, so that a busy moment slows them all alike.
+/// The median time of each contender. They take turns in random order, so that a busy moment or a busy
+/// thread slows them all alike.
 fn medians<const COUNT: usize>(
     budget: Duration,
     mut run: impl FnMut(usize) -> Result<()>,
 ) -> Result<[Duration; COUNT]> {
     let mut times = [const { Vec::new() }; COUNT];
-    let start = Instant::now();
+    let (start, mut random) = (Instant::now(), fastrand::Rng::with_seed(1));
     while times[0].len() < 11 || start.elapsed() < budget {
-        for (contender, times) in times.iter_mut().enumerate() {
+        let mut order: [usize; COUNT] = std::array::from_fn(|contender| contender);
+        random.shuffle(&mut order);
+        for contender in order {
             let before = Instant::now();
             run(contender)?;
-            times.push(before.elapsed());
+            times[contender].push(before.elapsed());
         }
     }
     Ok(times.map(|mut times| {

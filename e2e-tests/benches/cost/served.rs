@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use pod_placement_e2e::PolicyServer;
 use pod_placement_e2e::samples::{self, SIZES, Sample};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use crate::medians;
 
@@ -15,14 +15,13 @@ pub fn report(program: &Path, modules: &[(&str, PathBuf); 3]) -> Result<()> {
     let mut policies = Map::new();
     for (row, Sample { settings, .. }) in samples::requests(0).into_iter().enumerate() {
         for (column, (_, path)) in modules.iter().enumerate() {
-            let policy =
-                json!({"module": PolicyServer::module_url(path)?, "allowedToMutate": true, "settings": settings});
+            let policy = json!({"module": path, "allowedToMutate": true, "settings": settings});
             policies.insert(format!("p{row}-{column}"), policy);
         }
     }
     let mut command = Command::new(program);
     command.env("KUBECONFIG", "none").arg("--ignore-kubernetes-connection-failure");
-    let server = PolicyServer::start(&mut command, &Value::from(policies))?;
+    let server = PolicyServer::start(&mut command, policies)?;
     let client = ureq::Agent::config_builder().proxy(None).build().new_agent();
 
     println!(

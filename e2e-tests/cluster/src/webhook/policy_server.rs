@@ -6,14 +6,14 @@ use std::process::Command;
 
 use anyhow::Result;
 use pod_placement_e2e::{PolicyServer, in_repository, yaml_file};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::control_plane::{Access, POLICY_SERVER};
 
 pub fn start(program: &Path, access: &Access, settings: &Value, mutating: bool) -> Result<(u16, Box<dyn Any + Send>)> {
     let metadata = yaml_file("metadata.yml")?;
     let policy = json!({
-        "module": PolicyServer::module_url(&in_repository("policy.wasm"))?,
+        "module": in_repository("policy.wasm"),
         "allowedToMutate": mutating,
         "settings": settings,
         "contextAwareResources": metadata["contextAwareResources"],
@@ -22,6 +22,6 @@ pub fn start(program: &Path, access: &Access, settings: &Value, mutating: bool) 
     let mut command = Command::new(program);
     command.env("KUBECONFIG", access.write_kubeconfig(POLICY_SERVER)?);
     command.arg("--cert-file").arg(access.file("tls.crt")).arg("--key-file").arg(access.file("tls.key"));
-    let server = PolicyServer::start(&mut command, &json!({"policy": policy}))?;
+    let server = PolicyServer::start(&mut command, Map::from_iter([("policy".to_owned(), policy)]))?;
     Ok((server.port, Box::new(server)))
 }
