@@ -13,7 +13,8 @@ export OCI_REPOSITORY SOURCE_URL SETTINGS CORPUS POLICY_SERVER
 
 # Through a shell, so that older makes also find the tools on the PATH below.
 SHELL := bash
-export PATH := $(subst $() ,:,$(foreach tool,rust kubernetes linters cargo-fuzz,$(CURDIR)/.tools/$(tool)/bin)):$(PATH)
+TOOLS := $(CURDIR)/.tools
+export PATH := $(TOOLS)/rust/bin:$(TOOLS)/kubernetes/bin:$(TOOLS)/linters/bin:$(TOOLS)/cargo-fuzz/bin:$(PATH)
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
