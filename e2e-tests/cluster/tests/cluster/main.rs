@@ -5,6 +5,7 @@ mod deploy;
 mod examples;
 mod judge;
 mod lifecycle;
+mod plugins;
 mod tenants;
 
 use pod_placement_cluster_tests::Reply;
