@@ -76,7 +76,9 @@ fuzz: $(RUST) .tools/cargo-fuzz.installed
 
 bench: policy.wasm
 	cargo build $(WASM) --profile baseline -p pod-placement-baselines --examples
-	BASELINES=$(WASM_DIR)/baseline/examples cargo bench --locked --workspace --bench cost -- $(FILTER)
+	cargo build $(NATIVE) --bin pod-placement --example demo
+	BASELINES=$(WASM_DIR)/baseline/examples COMMAND=$(TARGET_DIR)/release/pod-placement \
+	  cargo bench --locked --workspace --bench cost -- $(FILTER)
 
 bench-placement: policy.wasm .tools/kubernetes.installed
 	cargo bench --locked --workspace --bench placement

@@ -103,7 +103,27 @@ fn read(path: &Path, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Document>>
     };
     // A byte order mark picks the encoding: PowerShell's `>` writes UTF-16.
     let text = io::read_to_string(DecodeReaderBytesBuilder::new().build(source)).with_context(|| name.clone())?;
-    parse(&name, &text, repeated_keys)
+    // Blank lines stand in for what came before, so that every line keeps its number.
+    let parts =
+        in_parallel(&pieces(&text), |&(lines, piece)| parse(&name, &("\n".repeat(lines) + piece), repeated_keys))?;
+    Ok(parts.into_iter().flatten().collect())
+}
+
+/// Cuts a stream between documents into a piece for each core, with the number of lines before each.
+/// No YAML content can hold a line that is just `---`, but a directive belongs to the document after it.
+fn pieces(text: &str) -> Vec<(usize, &str)> {
+    let has_directive = text.starts_with('%') || text.contains("\n%");
+    let least = if has_directive { text.len() } else { text.len() / rayon::current_num_threads() };
+    let (mut pieces, mut start, mut end, mut lines_before) = (Vec::new(), 0, 0, 0);
+    for (number, line) in text.split_inclusive('\n').enumerate() {
+        if end - start > least && line.trim_end() == "---" {
+            pieces.push((lines_before, &text[start..end]));
+            (start, lines_before) = (end, number);
+        }
+        end += line.len();
+    }
+    pieces.push((lines_before, &text[start..]));
+    pieces
 }
 
 /// Keeps the line of each item, since one list can hold a whole cluster.

@@ -8,6 +8,10 @@ use anyhow::Result;
 use clap::Parser;
 use pod_placement_cli::{Format, Linked, Options, preview, print, settings};
 
+// Reading YAML is mostly small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const REFUSED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 

@@ -84,6 +84,7 @@ fn takes_settings_from_a_policy_and_exits_with_0() {
 #[case::crlf(WEB.replace('\n', "\r\n"))]
 #[case::utf16([0xfeff].into_iter().chain(WEB.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>())]
 #[case::helm(format!("---\n# Source: a.yaml\n---\n\n---\n# Source: b.yaml\n{WEB}...\n---\napiVersion: v1\nkind: Service\n---\n"))]
+#[case::directive(format!("apiVersion: v1\nkind: Service\n# {}\n...\n%YAML 1.2\n---\n{WEB}", "-".repeat(999)))]
 #[case::anchors(WEB.replace("{name: web}", "{name: web, labels: &own {app: web}}").replace("  labels: {app: web}", "  labels: {<<: *own}"))]
 #[case::repeated_label(WEB.replace("{app: web}", "{app: old, app: web}"))]
 #[case::json(format!("{:#}", web()).replace("  ", "\t"))]

@@ -1,9 +1,9 @@
-//! The `preview` command, from a file on disk to its text.
+//! The `preview` command, from start to exit.
 
+use std::process::{Command, Output};
 use std::time::Duration;
 
-use anyhow::Result;
-use pod_placement_cli::{Format, Linked, Options, preview, print};
+use anyhow::{Context, Result, ensure};
 use pod_placement_e2e::{in_repository, merged, samples};
 use serde_json::json;
 
@@ -25,12 +25,13 @@ pub fn report() -> Result<()> {
         ] {
             let file = tempfile::NamedTempFile::new()?;
             std::fs::write(&file, &text)?;
-            let options = Options {
-                settings: in_repository("examples/tenant-pools.yaml"),
-                namespace: "shop".to_owned(),
-                manifests: vec![file.path().to_owned()],
-            };
-            let [time] = medians(Duration::ZERO, |_| print(&preview(&Linked, &options)?, Format::Text).map(drop))?;
+            let mut command = Command::new(in_repository(&std::env::var("COMMAND").context("run `make bench`")?));
+            command.args(["preview", "--settings"]).arg(in_repository("examples/demo.yaml")).arg(file.path());
+            let [time] = medians(Duration::ZERO, |_| {
+                let Output { status, stdout, .. } = command.output()?;
+                ensure!(status.success() && stdout.ends_with(format!("{count} changed\n").as_bytes()));
+                Ok(())
+            })?;
             println!("| {count} | {form} | {} | {time:.1?} |", mebibytes(text.len()));
         }
     }
