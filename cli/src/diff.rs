@@ -11,6 +11,11 @@ const FIELDS: [&str; 3] = ["tolerations", "affinity", "topologySpreadConstraints
 const ONE_LINE: [&str; 6] =
     ["labelSelector", "namespaceSelector", "matchExpressions", "matchFields", "preference", "tolerations"];
 
+/// A copy of just the fields of a pod's spec that the policy can change.
+pub fn placement_of(spec: &Value) -> Value {
+    FIELDS.into_iter().map(|field| (field, spec[field].clone())).collect()
+}
+
 /// Each changed field in full, with `+`, `-` or a space before each line.
 pub fn placement(before: &Value, after: &Value) -> Result<Vec<String>> {
     let mut lines = Vec::new();

@@ -43,6 +43,18 @@ impl Document {
     pub fn value(&self) -> Value {
         self.packed.unpack().into()
     }
+
+    /// Just `apiVersion`, `kind` and `metadata`, which is much quicker.
+    pub fn heading(&self) -> Result<Value> {
+        #[derive(Default, Deserialize, Serialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct Heading {
+            api_version: Value,
+            kind: Value,
+            metadata: Value,
+        }
+        Ok(serde_json::to_value(serde_json::from_str::<Heading>(&self.packed.0)?)?)
+    }
 }
 
 /// A map kept as JSON text. Trees for a whole cluster's workloads would take many times the memory.

@@ -71,7 +71,9 @@ impl Run<'_> {
             };
         }
 
-        let (before, after) = (&request["object"], answer.applied_to(&request["object"])?);
+        let mut after = request["object"].take();
+        let before = diff::placement_of(&template_of(&after)["spec"]);
+        json_patch::patch(&mut after, &answer.patch)?;
         let overrides = answer.audit_annotations.get(OVERRIDES_ANNOTATION);
         Ok(Outcome {
             kind: text(&object["kind"]).to_owned(),
@@ -79,7 +81,7 @@ impl Run<'_> {
             name: metadata["name"].as_str().unwrap_or(text(&metadata["generateName"])).to_owned(),
             origin: origin.clone(),
             overrides: overrides.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect(),
-            diff: diff::placement(&template_of(before)["spec"], &template_of(&after)["spec"])?,
+            diff: diff::placement(&before, &template_of(&after)["spec"])?,
             warnings: answer.warnings,
             refusal: answer.refusal,
             pods_refused,

@@ -82,7 +82,7 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn new(document: &'a Document, default_namespace: &str) -> Result<Self> {
-        let object = document.value();
+        let object = document.heading()?;
         for field in ["kind", "apiVersion"] {
             ensure!(
                 object[field].is_string(),
@@ -91,7 +91,7 @@ impl<'a> Entry<'a> {
             );
         }
         let is_custom = matches!(kind_of(&object), Kind::Other(_));
-        let is_workload = !is_custom || template_of(&object)["spec"]["containers"].is_array();
+        let is_workload = !is_custom || template_of(&document.value())["spec"]["containers"].is_array();
         // A custom kind's API group has a dot, so this is a mistyped built-in one.
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         ensure!(

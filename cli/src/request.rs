@@ -55,8 +55,8 @@ pub fn update(mut request: Value, old: Value) -> Value {
 /// admission. The template's `metadata`, labels and `spec` must be maps or missing.
 pub fn first_pod(object: &Value) -> Value {
     let (kind, template) = (kind_of(object), template_of(object));
-    let mut pod =
-        json!({"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"], "spec": template["spec"]});
+    let mut pod = json!({"apiVersion": "v1", "kind": "Pod"});
+    (pod["metadata"], pod["spec"]) = (template["metadata"].clone(), template["spec"].clone());
     let job_spec = if kind == Kind::CronJob { &object["spec"]["jobTemplate"]["spec"] } else { &object["spec"] };
     let job = JobOptions {
         manual_selector: job_spec["manualSelector"] == true,

@@ -11,7 +11,7 @@ use pod_placement_model::{Dice, generate};
 use rstest::rstest;
 use serde_json::{Value, json};
 
-/// A quarter of Kubewarden's 2 s timeout, at the rate that `make bench` shows for the capacity check.
+/// Well under a second, against Kubewarden's 2 s timeout, at the rate that `make bench` shows for the capacity check.
 const MOST_FUEL: u64 = 2_500_000_000;
 
 static METER: LazyLock<Mutex<Meter>> =
