@@ -53,23 +53,21 @@ impl Run<'_> {
         // A stored Pod has the scheduler's nodeName, which only an audit believes.
         let stored = metadata["uid"].is_string();
         let user = Some(AUTHOR).filter(|_| !(stored && kind == Kind::Pod));
-        let mut request = request::create(object.clone(), namespace, user);
-        if stored && kind != Kind::Pod {
-            request = request::update(request, before_a_restart(object));
-        }
-        let mut answer = if kind == Kind::Pod { Answer::default() } else { admit(&request)? };
+        let for_workload = || {
+            let create = request::create(object.clone(), namespace, user);
+            if stored { request::update(create, before_a_restart(object)) } else { create }
+        };
+        let for_pod = || request::create(request::first_pod(object), namespace, user);
 
-        // A DaemonSet's pods pass untouched, whatever becomes of its template.
-        let mut pods_refused = false;
-        if kind != Kind::DaemonSet {
-            request = request::create(request::first_pod(object), namespace, user);
-            let for_pod = admit(&request)?;
-            pods_refused = for_pod.refusal.is_some();
-            answer = match answer == Answer::default() {
-                true => for_pod,
-                false => Answer { refusal: answer.refusal.or(for_pod.refusal), patch: for_pod.patch, ..answer },
-            };
-        }
+        // The request whose object the policy would edit. A DaemonSet's pods pass untouched.
+        let mut request = if kind == Kind::DaemonSet { for_workload() } else { for_pod() };
+        let unedited = if kind.is_mutated() { Answer::default() } else { admit(&for_workload())? };
+        let edited = admit(&request)?;
+        let pods_refused = kind != Kind::DaemonSet && edited.refusal.is_some();
+        let answer = match unedited == Answer::default() {
+            true => edited,
+            false => Answer { refusal: unedited.refusal.or(edited.refusal), patch: edited.patch, ..unedited },
+        };
 
         let mut after = request["object"].take();
         let before = diff::placement_of(&template_of(&after)["spec"]);

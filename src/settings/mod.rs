@@ -93,12 +93,15 @@ impl<'a> Settings<'a> {
 
     /// Whether the subject's rules depend on its Namespace object.
     pub fn need_namespace(&self, subject: Subject<'_>) -> Result<bool, Fault> {
+        if self.namespace_annotations {
+            return Ok(true);
+        }
         for each in &self.overrides {
             if each.selects_namespaces()? && each.may_match(subject)? {
                 return Ok(true);
             }
         }
-        Ok(self.namespace_annotations)
+        Ok(false)
     }
 
     pub fn rules_for<'s>(

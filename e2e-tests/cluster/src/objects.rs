@@ -2,7 +2,7 @@
 
 pub use pod_placement_e2e::merged;
 use pod_placement_model::generate;
-use pod_placement_model::meaning::HOSTNAME;
+use pod_placement_model::meaning::{HOSTNAME, REQUIRED};
 use serde_json::{Value, json};
 
 /// A ready Node with room to spare.
@@ -56,6 +56,12 @@ impl App {
     /// With further fields in the pod's spec.
     pub fn spec(self, spec: Value) -> Self {
         Self { template: merged(self.template, json!({"spec": spec})), ..self }
+    }
+
+    /// With required anti-affinity that allows one replica on each node.
+    pub fn one_per_node(self) -> Self {
+        let term = json!({"topologyKey": HOSTNAME, "labelSelector": {"matchLabels": {"app": self.name}}});
+        self.spec(json!({"affinity": {"podAntiAffinity": {REQUIRED: [term]}}}))
     }
 
     /// As an object of a kind that has no replica count.

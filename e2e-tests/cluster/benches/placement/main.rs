@@ -6,7 +6,7 @@ mod layout;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use pod_placement_cluster_tests::objects::{app, merged, namespace, node};
+use pod_placement_cluster_tests::objects::{app, namespace, node};
 use pod_placement_cluster_tests::{ControlPlane, Webhook};
 use pod_placement_e2e::{count_from, in_repository};
 use pod_placement_model::meaning::ZONE;
@@ -130,8 +130,9 @@ async fn milliseconds_per_pod(contender: usize) -> Result<f64> {
         .create_all((0..TIMED_NODES).map(|index| node(&format!("n{index}"), json!({ZONE: format!("z{}", index % 3)}))))
         .await?;
     for index in 0..TIMED_WORKLOADS {
-        let workload = app(&format!("web-{index}")).replicas("Deployment", TIMED_REPLICAS);
-        cluster.run(&merged(workload, json!({"metadata": {"namespace": namespace_of(contender)}}))).await?;
+        let workload =
+            app(&format!("web-{index}")).within(&namespace_of(contender)).replicas("Deployment", TIMED_REPLICAS);
+        cluster.run(&workload).await?;
     }
     let (seconds, attempts) = cluster.scheduling_time().await?;
     Ok(1000.0 * seconds / attempts)

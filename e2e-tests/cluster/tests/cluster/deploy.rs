@@ -45,8 +45,8 @@ fn the_kustomization_gives_all_three_instances_the_same_settings() -> Result<()>
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs a control plane: make test-cluster"]
 async fn the_api_server_accepts_every_object() -> Result<()> {
-    let cluster = ControlPlane::start().await?;
     let Some(folder) = corpus() else { return Ok(()) };
+    let cluster = ControlPlane::start().await?;
     cluster.create(&input::documents(&folder.join("clusteradmissionpolicy.crd.yml"))?[0].value()).await?;
     for object in rendered(&yaml_file("deploy/policy.yaml")?["spec"]["settings"])? {
         // A field that the schema does not know would come back as a warning.

@@ -6,8 +6,8 @@ use anyhow::Result;
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node, tainted};
 use pod_placement_cluster_tests::{ControlPlane, Placement};
 use pod_placement_e2e::{in_repository, yaml_documents, yaml_file};
-use pod_placement_model::meaning::{HOSTNAME, REQUIRED, ZONE};
-use serde_json::{Value, json};
+use pod_placement_model::meaning::{HOSTNAME, ZONE};
+use serde_json::json;
 
 use crate::{assert_refused, assert_warned};
 
@@ -23,11 +23,6 @@ fn every_example_has_a_scenario() -> Result<()> {
 /// Nodes here are named after their group, as in `a1`.
 fn by_initial(placement: &Placement) -> BTreeMap<&str, usize> {
     placement.count_by(|node| &node[..1])
-}
-
-fn apart(name: &str) -> Value {
-    let term = json!({"topologyKey": HOSTNAME, "labelSelector": {"matchLabels": {"app": name}}});
-    json!({"affinity": {"podAntiAffinity": {REQUIRED: [term]}}})
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -129,7 +124,7 @@ async fn prefer_spot_falls_back_to_on_demand() -> Result<()> {
     assert_eq!(cluster.run(&app("web").replicas("Deployment", 3)).await?.nodes(), ["spot"; 3]);
     assert_eq!(cluster.run(&app("db").replicas("StatefulSet", 2)).await?.nodes(), ["on-demand"; 2]);
     assert_eq!(
-        cluster.run(&app("pair").spec(apart("pair")).replicas("Deployment", 2)).await?.nodes(),
+        cluster.run(&app("pair").one_per_node().replicas("Deployment", 2)).await?.nodes(),
         ["on-demand", "spot"]
     );
     Ok(())
@@ -158,7 +153,7 @@ async fn capacity_foretells_pending_replicas() -> Result<()> {
     let cluster = ControlPlane::start().await?;
     cluster.create_all([node("n1", json!({})), namespace("databases", json!({}))]).await?;
     let _policy = cluster.install_without_rbac(&yaml_file("examples/capacity.yaml")?).await?;
-    let kafka = app("kafka").spec(apart("kafka"));
+    let kafka = app("kafka").one_per_node();
     let brokers = merged(kafka.replicas("StatefulSet", 3), json!({"spec": {"podManagementPolicy": "Parallel"}}));
     assert_warned(&cluster.dry_run(&brokers).await?, "RBAC");
 

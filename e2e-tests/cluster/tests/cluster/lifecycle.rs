@@ -6,7 +6,7 @@ use pod_placement_cli::request::text;
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node, tainted};
 use pod_placement_cluster_tests::{ControlPlane, eventually};
 use pod_placement_e2e::corpus;
-use pod_placement_model::meaning::{HOSTNAME, NOT_READY, REQUIRED, ZONE, items};
+use pod_placement_model::meaning::{NOT_READY, ZONE, items};
 use serde_json::json;
 
 use crate::{assert_refused, assert_warned};
@@ -90,8 +90,7 @@ async fn a_rollout_that_is_warned_of_does_deadlock() -> Result<()> {
     let cluster = ControlPlane::start().await?;
     cluster.create_all(["n1", "n2"].map(|name| node(name, json!({})))).await?;
     let _policy = cluster.install(&json!({"capacity": "Warn"})).await?;
-    let term = json!({"topologyKey": HOSTNAME, "labelSelector": {"matchLabels": {"app": "web"}}});
-    let web = app("web").spec(json!({"affinity": {"podAntiAffinity": {REQUIRED: [term]}}})).replicas("Deployment", 2);
+    let web = app("web").one_per_node().replicas("Deployment", 2);
     cluster.run(&web).await?;
 
     assert_warned(&cluster.set_image(&web, "web:2").await?, "deadlock");
@@ -126,8 +125,8 @@ async fn faster_failover_replaces_the_api_servers_own_toleration() -> Result<()>
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs a control plane: make test-cluster"]
 async fn every_workload_in_the_corpus_gets_its_pods_admitted() -> Result<()> {
-    let cluster = ControlPlane::start().await?;
     let Some(folder) = corpus() else { return Ok(()) };
+    let cluster = ControlPlane::start().await?;
     let settings = json!({
         "highAvailability": true, "capacity": "Deny", "tolerations": {"add": "sku=gpu:NoSchedule"},
         "nodes": {"require": {"pool": "general"}, "prefer": {"disk": "ssd"}},
@@ -140,9 +139,12 @@ async fn every_workload_in_the_corpus_gets_its_pods_admitted() -> Result<()> {
     let _policies = (cluster.install(&settings).await?, cluster.install_twin(&settings).await?);
 
     let mut workloads = Vec::new();
-    for document in input::manifests(&[folder])?.into_iter().filter(|each| each.value()["spec"]["template"].is_object())
+    for object in input::manifests(&[folder])?
+        .iter()
+        .map(input::Document::value)
+        .filter(|each| each["spec"]["template"].is_object())
     {
-        let workload = merged(json!({"metadata": {"namespace": "default"}}), document.value());
+        let workload = merged(json!({"metadata": {"namespace": "default"}}), object);
         cluster.create(&workload).await?;
         workloads.push(workload);
     }
