@@ -23,8 +23,6 @@ RUST := .tools/rust.installed
 # Always the whole workspace in one profile, so that wasmtime is compiled once.
 NATIVE := --locked --workspace --release
 WASM := --locked --target wasm32-unknown-unknown
-# Shorter encodings make the module smaller, which pays for more inlining than opt-level "s" allows.
-MODULE_FLAGS := -C link-arg=--compress-relocations -C llvm-args=-inline-threshold=175
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
@@ -33,12 +31,12 @@ MODULE_FLAGS := -C link-arg=--compress-relocations -C llvm-args=-inline-threshol
 
 # Cargo knows best whether anything has changed.
 policy.wasm: $(RUST) always
-	cargo rustc $(WASM) --profile module --lib --crate-type cdylib -- $(MODULE_FLAGS)
+	cargo rustc $(WASM) --profile module --lib --crate-type cdylib
 	@cmp -s $(WASM_DIR)/module/pod_placement.wasm $@ || cp $(WASM_DIR)/module/pod_placement.wasm $@
 
 demo: policy.wasm
-	cargo build $(NATIVE) --example demo
-	@$(TARGET_DIR)/release/examples/demo --settings "$$SETTINGS" $(MANIFESTS)
+	cargo build --locked --profile demo -p pod-placement-demo
+	@$(TARGET_DIR)/demo/pod-placement-demo policy.wasm --settings "$$SETTINGS" $(MANIFESTS)
 
 test: lint policy.wasm
 	cargo test $(NATIVE)
@@ -76,12 +74,12 @@ fuzz: $(RUST) .tools/cargo-fuzz.installed
 
 bench: policy.wasm
 	cargo build $(WASM) --profile baseline -p pod-placement-baselines --examples
-	cargo build $(NATIVE) --bin pod-placement --example demo
+	cargo build $(NATIVE) --all-targets
 	BASELINES=$(WASM_DIR)/baseline/examples COMMAND=$(TARGET_DIR)/release/pod-placement \
 	  cargo bench --locked --workspace --bench cost -- $(FILTER)
 
 bench-placement: policy.wasm .tools/kubernetes.installed
-	cargo bench --locked --workspace --bench placement
+	cargo bench --locked --workspace --bench placement -- $(FILTER)
 
 annotated-policy.wasm: kwctl policy.wasm
 	scripts/with-repository metadata.yml > $(WASM_DIR)/metadata.yml

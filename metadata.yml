@@ -27,13 +27,19 @@ policyType: kubernetes
 contextAwareResources:
   - {apiVersion: v1, kind: Namespace}
   - {apiVersion: v1, kind: Node}
+  - {apiVersion: v1, kind: PersistentVolume}
+  - {apiVersion: v1, kind: PersistentVolumeClaim}
+  - {apiVersion: v1, kind: Pod}
   - {apiVersion: v1, kind: ReplicationController}
   - {apiVersion: apps/v1, kind: Deployment}
   - {apiVersion: apps/v1, kind: ReplicaSet}
   - {apiVersion: apps/v1, kind: StatefulSet}
+  - {apiVersion: karpenter.sh/v1, kind: NodePool}
+  - {apiVersion: node.k8s.io/v1, kind: RuntimeClass}
 hostCapabilities:
   - kubernetes/get_resource
   - kubernetes/list_resources_all
+  - kubernetes/list_resources_by_namespace
 annotations:
   io.artifacthub.displayName: Pod Placement
   io.artifacthub.resources: Pod, Deployment, StatefulSet, ReplicaSet, ReplicationController, DaemonSet, Job, CronJob

@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
   - rbac.yaml
   - policy.yaml
+  - keep-spread.yaml
   - validating.yaml
   - audit.yaml
 # The other two instances get the module, settings and namespaces of policy.yaml, with `mutate: false`.
@@ -22,7 +23,7 @@ replacements:
   - source: {name: pod-placement-validating, fieldPath: spec.mutating}
     targets:
       - select: {kind: ClusterAdmissionPolicy}
-        reject: [{name: pod-placement}]
+        reject: [{name: pod-placement}, {name: pod-placement-keep-spread}]
         fieldPaths: [spec.settings.mutate]
         options: {create: true}
   # Beside the mutating instance, an audit of Deployments would report the rules that their pods are given.

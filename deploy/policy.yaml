@@ -17,10 +17,15 @@ spec:
   contextAwareResources:
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Node}
+    - {apiVersion: v1, kind: PersistentVolume}
+    - {apiVersion: v1, kind: PersistentVolumeClaim}
+    - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ReplicationController}
     - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: apps/v1, kind: ReplicaSet}
     - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: karpenter.sh/v1, kind: NodePool}
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass}
   rules:
     - apiGroups: [""]
       apiVersions: [v1]

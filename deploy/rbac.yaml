@@ -6,13 +6,19 @@ metadata:
 rules:
   # Keep these three verbs together. The policy tests `get`, and without `list` its next call would hang.
   - apiGroups: [""]
-    resources: [nodes]
+    resources: [nodes, persistentvolumeclaims, pods]
     verbs: [get, list, watch]
   - apiGroups: [""]
-    resources: [namespaces, replicationcontrollers]
+    resources: [namespaces, persistentvolumes, replicationcontrollers]
     verbs: [get]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets]
+    verbs: [get]
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [get, list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

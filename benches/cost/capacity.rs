@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use pod_placement_cli::Policy;
 use pod_placement_e2e::samples::{self, Sample};
 use pod_placement_e2e::{Meter, Module, in_repository};
+use pod_placement_harness::Policy;
 
 use crate::{fuel, mebibytes, medians};
 
@@ -15,7 +15,10 @@ pub fn report() -> Result<()> {
     for (nodes, replicas) in [(500, 1_000), (5_000, 10_000), (5_000, 2_000_000_000), (50_000, 100_000)] {
         let (host, Sample { request, settings, .. }) = (samples::cluster(nodes), samples::shortage(replicas));
         ensure!(meter.admit(&request, &settings, &host)?.warnings[0].contains("would stay Pending"));
-        let list = host.call("list_resources_all", &[]).map_err(anyhow::Error::msg)?.len();
+        let list = host
+            .call("list_resources_all", br#"{"api_version": "v1", "kind": "Node"}"#)
+            .map_err(anyhow::Error::msg)?
+            .len();
         let [time] = medians(Duration::from_secs(1), |_| Module::built().admit(&request, &settings, &host).map(drop))?;
         let cost = meter.last();
         println!(

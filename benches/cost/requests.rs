@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kubewarden_policy_sdk::response::ValidationResponse;
-use pod_placement_cli::Policy;
 use pod_placement_e2e::samples::{self, SIZES, Sample};
 use pod_placement_e2e::{Meter, Module};
+use pod_placement_harness::Policy;
 use serde_json::{Value, json};
 
 use crate::{fuel, mebibytes, medians};

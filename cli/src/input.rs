@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, Spanned};
 use walkdir::WalkDir;
@@ -44,6 +45,10 @@ impl Document {
         self.packed.unpack().into()
     }
 
+    pub fn json(&self) -> &RawValue {
+        &self.packed.0
+    }
+
     /// Just `apiVersion`, `kind` and `metadata`, which is much quicker.
     pub fn heading(&self) -> Result<Value> {
         #[derive(Default, Deserialize, Serialize)]
@@ -53,24 +58,25 @@ impl Document {
             kind: Value,
             metadata: Value,
         }
-        Ok(serde_json::to_value(serde_json::from_str::<Heading>(&self.packed.0)?)?)
+        Ok(serde_json::to_value(serde_json::from_str::<Heading>(self.packed.0.get())?)?)
     }
 }
 
 /// A map kept as JSON text. Trees for a whole cluster's workloads would take many times the memory.
 #[derive(Debug, Deserialize)]
 #[serde(from = "Map<String, Value>")]
-struct Packed(String);
+struct Packed(Box<RawValue>);
 
 impl From<Map<String, Value>> for Packed {
     fn from(fields: Map<String, Value>) -> Self {
-        Self(Value::from(fields).to_string())
+        Self(to_raw_value(&fields).expect("a JSON map can always be written to memory"))
     }
 }
 
 impl Packed {
     fn unpack(&self) -> Map<String, Value> {
-        serde_json::from_str(&self.0).expect("it was written from a map, nested no deeper than the YAML reader allows")
+        serde_json::from_str(self.0.get())
+            .expect("it was written from a map, nested no deeper than the YAML reader allows")
     }
 }
 

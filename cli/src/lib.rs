@@ -1,21 +1,16 @@
-//! Shows what the pod-placement policy does to manifests, without a cluster.
-//!
-//! The `pod-placement` command runs the policy's library. The demo and the tests run the
-//! WebAssembly module through the same [`Policy`] trait.
+//! The `pod-placement` command: what the policy does to manifests and to clusters.
 
 mod diff;
 pub mod input;
-mod offline;
+mod judge;
 mod outcome;
-mod policy;
 mod preview;
 mod print;
 pub mod request;
 pub mod settings;
 
-pub use offline::OfflineCluster;
-pub use policy::{Answer, Linked, Policy, SharedHost};
-pub use preview::{Options, Report, preview};
+pub use judge::{Judge, Native, Question, Verdict};
+pub use preview::{Options, Report, preview, preview_with};
 pub use print::{Format, print};
 
 use anyhow::Result;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use pod_placement_cli::{Format, Linked, Options, preview, print, settings};
+use pod_placement_cli::{Format, Options, preview, print, settings};
 
 // Reading YAML is mostly small allocations.
 #[global_allocator]
@@ -48,14 +48,14 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     let (text, code) = match command {
         Command::Preview { options, output } => {
-            let report = preview(&Linked, &options)?;
+            let report = preview(&options)?;
             (print(&report, output)?, if report.has_refusal() { REFUSED } else { 0 })
         }
         Command::Check { file } => {
-            let valid = settings::read_all(&Linked, &file)?;
-            (valid.iter().map(|(origin, _)| format!("{origin}: valid\n")).collect(), 0)
+            let valid = settings::read_all(&file)?;
+            (valid.iter().map(|loaded| format!("{}: valid\n", loaded.origin)).collect(), 0)
         }
-        Command::Schema => (format!("{:#}\n", pod_placement::schema()), 0),
+        Command::Schema => (format!("{:#}\n", pod_placement_core::settings::schema()), 0),
     };
     match anstream::stdout().write_all(text.as_bytes()) {
         // A reader such as `head` may leave early, and the verdict still stands.

@@ -1,14 +1,15 @@
 //! Runs one workload, and the pod that it would create, through the policy.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use json_patch::Patch;
-use pod_placement::{Kind, OVERRIDES_ANNOTATION, UNREADABLE_OBJECT};
+use pod_placement_core::Finding;
+use pod_placement_core::kubernetes::Kind;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::input::{Document, Origin};
 use crate::request::{self, kind_of, template_of, text};
-use crate::{Answer, Policy, SharedHost, diff};
+use crate::{Judge, Question, diff};
 
 /// No exemption is likely to name this user.
 const AUTHOR: &str = "pod-placement:preview";
@@ -24,6 +25,8 @@ pub struct Outcome {
     pub overrides: Vec<String>,
     pub warnings: Vec<String>,
     pub refusal: Option<String>,
+    /// All of them, where `warnings` and `refusal` stop at ten.
+    pub findings: Vec<Finding>,
     /// Whether a pod that dies would not be replaced.
     pub pods_refused: bool,
     /// Against the pod, or against a DaemonSet.
@@ -31,68 +34,55 @@ pub struct Outcome {
     pub diff: Vec<String>,
 }
 
-pub struct Run<'a> {
-    pub policy: &'a dyn Policy,
-    pub settings: Value,
-    pub host: SharedHost,
+pub fn outcome(judge: &dyn Judge, document: &Document, namespace: &str) -> Result<Outcome> {
+    describe(judge, &document.value(), namespace, &document.origin).with_context(|| document.origin.clone())
 }
 
-impl Run<'_> {
-    pub fn outcome(&self, document: &Document, namespace: &str) -> Result<Outcome> {
-        let (object, origin) = (&document.value(), &document.origin);
-        let (kind, metadata) = (kind_of(object), &object["metadata"]);
-        check_shape(object).with_context(|| origin.clone())?;
-        let admit = |request: &Value| {
-            let answer = self.policy.admit(request, &self.settings, &self.host)?;
-            if let Some(fault) = answer.refusal.as_deref().and_then(|message| message.strip_prefix(UNREADABLE_OBJECT)) {
-                bail!("{origin}: {fault}");
-            }
-            Ok(answer)
-        };
+fn describe(judge: &dyn Judge, object: &Value, namespace: &str, origin: &Origin) -> Result<Outcome> {
+    let (kind, metadata) = (kind_of(object), &object["metadata"]);
+    check_shape(object)?;
+    // A stored Pod has the scheduler's nodeName, which only an audit believes.
+    let stored = metadata["uid"].is_string();
+    let user = Some(AUTHOR).filter(|_| !(stored && kind == Kind::Pod));
+    let ask =
+        |object: &Value, old: Option<&Value>, ordinal| judge.judge(&Question { object, old, namespace, user, ordinal });
 
-        // A stored Pod has the scheduler's nodeName, which only an audit believes.
-        let stored = metadata["uid"].is_string();
-        let user = Some(AUTHOR).filter(|_| !(stored && kind == Kind::Pod));
-        let for_workload = || {
-            let create = request::create(object.clone(), namespace, user);
-            if stored { request::update(create, before_a_restart(object)) } else { create }
-        };
-        let for_pod = || request::create(request::first_pod(object), namespace, user);
+    let old = stored.then(|| before_a_restart(object));
+    let workload = (kind != Kind::Pod).then(|| ask(object, old.as_ref(), None)).transpose()?;
+    // The object that the policy would edit. A DaemonSet's pods pass untouched.
+    let mut edited = if kind == Kind::DaemonSet { object.clone() } else { request::first_pod(object)? };
+    let pod = (kind != Kind::DaemonSet).then(|| ask(&edited, None, (kind != Kind::Pod).then_some(0))).transpose()?;
 
-        // The request whose object the policy would edit. A DaemonSet's pods pass untouched.
-        let mut request = if kind == Kind::DaemonSet { for_workload() } else { for_pod() };
-        let unedited = if kind.is_mutated() { Answer::default() } else { admit(&for_workload())? };
-        let edited = admit(&request)?;
-        let pods_refused = kind != Kind::DaemonSet && edited.refusal.is_some();
-        let answer = match unedited == Answer::default() {
-            true => edited,
-            false => Answer { refusal: unedited.refusal.or(edited.refusal), patch: edited.patch, ..unedited },
-        };
-
-        let mut after = request["object"].take();
-        let before = diff::placement_of(&template_of(&after)["spec"]);
-        json_patch::patch(&mut after, &answer.patch)?;
-        let overrides = answer.audit_annotations.get(OVERRIDES_ANNOTATION);
-        Ok(Outcome {
-            kind: text(&object["kind"]).to_owned(),
-            namespace: namespace.to_owned(),
-            name: metadata["name"].as_str().unwrap_or(text(&metadata["generateName"])).to_owned(),
-            origin: origin.clone(),
-            overrides: overrides.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect(),
-            diff: diff::placement(&before, &template_of(&after)["spec"])?,
-            warnings: answer.warnings,
-            refusal: answer.refusal,
-            pods_refused,
-            patch: answer.patch,
-        })
-    }
+    let pods_refused = pod.as_ref().is_some_and(|pod| pod.refusal.is_some());
+    let verdict = match (workload, pod) {
+        (Some(mut workload), Some(pod)) if workload.decision.exemption.is_none() => {
+            (workload.refusal, workload.patch) = (workload.refusal.or(pod.refusal), pod.patch);
+            workload
+        }
+        (workload, pod) => pod.or(workload).unwrap_or_default(),
+    };
+    let before = diff::placement_of(&template_of(&edited)["spec"]);
+    json_patch::patch(&mut edited, &verdict.patch)?;
+    Ok(Outcome {
+        kind: text(&object["kind"]).to_owned(),
+        namespace: namespace.to_owned(),
+        name: metadata["name"].as_str().unwrap_or(text(&metadata["generateName"])).to_owned(),
+        origin: origin.clone(),
+        overrides: verdict.decision.overrides,
+        diff: diff::placement(&before, &template_of(&edited)["spec"])?,
+        warnings: verdict.warnings,
+        refusal: verdict.refusal,
+        findings: verdict.decision.findings,
+        pods_refused,
+        patch: verdict.patch,
+    })
 }
 
 /// A workload that is already in the cluster next meets the policy when its template changes.
 fn before_a_restart(object: &Value) -> Value {
     let mut old = object.clone();
     let template = kind_of(object).template_path().iter().fold(&mut old, |value, key| &mut value[key]);
-    template["metadata"]["annotations"] = json!({"pod-placement/preview": "before"});
+    template["metadata"]["annotations"]["kubectl.kubernetes.io/restartedAt"] = json!("before");
     old
 }
 
@@ -100,9 +90,12 @@ fn before_a_restart(object: &Value) -> Value {
 fn check_shape(object: &Value) -> Result<()> {
     let template = template_of(object);
     let metadata = &template["metadata"];
-    for (field, value) in
-        [("spec", &template["spec"]), ("metadata", metadata), ("metadata.labels", &metadata["labels"])]
-    {
+    for (field, value) in [
+        ("spec", &template["spec"]),
+        ("metadata", metadata),
+        ("metadata.labels", &metadata["labels"]),
+        ("metadata.annotations", &metadata["annotations"]),
+    ] {
         let path = || [kind_of(object).template_path(), &[field]].concat().join(".");
         ensure!(value.is_object() || (value.is_null() && field != "spec"), "{}: expected a map", path());
     }

@@ -2,17 +2,19 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
-use pod_placement::{Host, Kind};
+use pod_placement_core::cluster::{Snapshot, Stored};
+use pod_placement_core::kubernetes::Kind;
+use pod_placement_core::settings::Subject;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::value::RawValue;
 
 use crate::input::{self, Document};
-use crate::outcome::{Outcome, Run};
+use crate::outcome::{Outcome, outcome};
 use crate::request::{controller_of, kind_of, template_of, text};
-use crate::{OfflineCluster, Policy, in_parallel, settings};
+use crate::settings::{self, Loaded};
+use crate::{Judge, Native, in_parallel};
 
 /// What to preview.
 #[derive(clap::Args)]
@@ -45,23 +47,42 @@ impl Report {
 }
 
 /// Reads the settings and manifests, and asks the policy about each workload.
-pub fn preview(policy: &dyn Policy, options: &Options) -> Result<Report> {
-    let settings = settings::read(policy, &options.settings)?;
+pub fn preview(options: &Options) -> Result<Report> {
+    preview_with(options, |_, _| Ok(None))
+}
+
+/// `other_judge` may give a judge to ask in place of the core. It gets the settings and the cluster's objects.
+pub fn preview_with(
+    options: &Options,
+    other_judge: impl FnOnce(&Loaded, &[Stored<'_>]) -> Result<Option<Box<dyn Judge>>>,
+) -> Result<Report> {
+    let loaded = settings::read(&options.settings)?;
     let documents = input::manifests(&options.manifests)?;
     let entries = in_parallel(&documents, |document| Entry::new(document, &options.namespace))?;
-
-    let cluster_data = entries.iter().filter(|entry| matches!(&*entry.id.kind, "Node" | "Namespace"));
-    let cluster = OfflineCluster::new(&cluster_data.map(|entry| entry.document.value()).collect::<Vec<_>>());
-    let host = Arc::new(Assuming { cluster, assumed: Mutex::default() });
-    let run = Run { policy, settings, host: host.clone() };
 
     // `kubectl get all` lists a Deployment, its ReplicaSets and their Pods. The first speaks for all.
     let mut chosen: Vec<_> = entries.iter().filter(|entry| entry.is_workload).collect();
     let listed: HashSet<_> = chosen.iter().map(|entry| &entry.id).collect();
     chosen.retain(|entry| !entry.controller.as_ref().is_some_and(|owner| listed.contains(owner)));
 
-    let workloads = in_parallel(&chosen, |entry| run.outcome(entry.document, &entry.id.namespace))?;
-    let assumed_namespaces = host.assumed.lock().map(|names| names.clone()).unwrap_or_default();
+    // A chart's output has no Namespace, so a missing one is taken to be bare, and the summary says so.
+    let given: HashSet<_> =
+        entries.iter().filter(|entry| entry.id.kind == "Namespace").map(|entry| &*entry.id.name).collect();
+    let missing: BTreeSet<_> =
+        chosen.iter().map(|entry| &*entry.id.namespace).filter(|name| !given.contains(name)).collect();
+    let is_asked_for = |name: &&&str| {
+        loaded.settings.exempt.for_namespace(name).is_none()
+            && loaded.settings.need_namespace(Subject::in_namespace(name))
+    };
+    let assumed_namespaces = missing.iter().filter(is_asked_for).map(|&name| name.to_owned()).collect();
+    let bare: &RawValue = serde_json::from_str("{}")?;
+    let assumed = missing.iter().map(|name| Stored { kind: "Namespace", namespace: "", name, json: bare });
+    let stored: Vec<_> = entries.iter().map(Entry::stored).chain(assumed).collect();
+
+    let cluster: Snapshot<'_> = stored.iter().copied().collect();
+    let (native, other) = (Native { settings: &loaded.settings, cluster: &cluster }, other_judge(&loaded, &stored)?);
+    let judge = other.as_deref().unwrap_or(&native);
+    let workloads = in_parallel(&chosen, |entry| outcome(judge, entry.document, &entry.id.namespace))?;
     Ok(Report { workloads, assumed_namespaces })
 }
 
@@ -109,23 +130,9 @@ impl<'a> Entry<'a> {
             is_workload,
         })
     }
-}
 
-/// A chart's output has no Namespace, so a missing one is taken to be bare, and the summary says so.
-struct Assuming {
-    cluster: OfflineCluster,
-    assumed: Mutex<BTreeSet<String>>,
-}
-
-impl Host for Assuming {
-    fn call(&self, operation: &str, query: &[u8]) -> Result<Vec<u8>, String> {
-        self.cluster.call(operation, query).or_else(|error| {
-            let query: Value = serde_json::from_slice(query).unwrap_or_default();
-            let (true, Ok(mut assumed)) = (query["kind"] == "Namespace", self.assumed.lock()) else {
-                return Err(error);
-            };
-            assumed.insert(text(&query["name"]).to_owned());
-            Ok(json!({"metadata": {}}).to_string().into_bytes())
-        })
+    fn stored(&self) -> Stored<'_> {
+        let Id { namespace, kind, name } = &self.id;
+        Stored { kind, namespace, name, json: self.document.json() }
     }
 }

@@ -2,16 +2,23 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use pod_placement_core::Settings;
 use serde_json::Value;
 
-use crate::Policy;
 use crate::input::{self, Origin};
 
 const POLICY_KINDS: [&str; 2] = ["ClusterAdmissionPolicy", "AdmissionPolicy"];
 
-/// Every set of settings in the file, each checked by the policy.
-pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<(Origin, Value)>> {
+/// Settings that have passed the policy's checks.
+pub struct Loaded {
+    pub origin: Origin,
+    pub written: Value,
+    pub settings: Settings,
+}
+
+/// Every set of settings in the file.
+pub fn read_all(path: &Path) -> Result<Vec<Loaded>> {
     let mut found = Vec::new();
     for document in input::documents(path)? {
         let (value, origin) = (document.value(), document.origin);
@@ -20,10 +27,9 @@ pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<(Origin, Value)>
             Some(kind) if POLICY_KINDS.contains(&kind) => value["spec"]["settings"].clone(),
             Some(_) => continue,
         };
-        if let Some(fault) = policy.fault_in(&value)? {
-            bail!("{origin}: invalid settings: {fault}");
-        }
-        found.push((origin, value));
+        let settings = pod_placement::read_settings(&serde_json::to_vec(&value)?);
+        let settings = settings.map_err(|fault| anyhow!("{origin}: invalid settings: {fault}"))?;
+        found.push(Loaded { origin, written: value, settings });
     }
     ensure!(
         !found.is_empty(),
@@ -34,10 +40,10 @@ pub fn read_all(policy: &dyn Policy, path: &Path) -> Result<Vec<(Origin, Value)>
 }
 
 /// The file's one set of settings.
-pub fn read(policy: &dyn Policy, path: &Path) -> Result<Value> {
-    let mut found = read_all(policy, path)?;
-    if let Some((origin, _)) = found.get(1) {
-        bail!("{origin}: a second set of settings; preview takes one at a time");
+pub fn read(path: &Path) -> Result<Loaded> {
+    let mut found = read_all(path)?;
+    if let Some(second) = found.get(1) {
+        bail!("{}: a second set of settings; this command takes one at a time", second.origin);
     }
-    Ok(found.remove(0).1)
+    Ok(found.remove(0))
 }

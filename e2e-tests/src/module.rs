@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use pod_placement_cli::{Policy, SharedHost};
+use pod_placement_harness::{Policy, SharedHost};
 use wapc::{HostCallback, WapcHost};
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 

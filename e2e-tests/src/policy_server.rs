@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use pod_placement_cli::request::text;
+use pod_placement_harness::request::text;
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use wasm_encoder::{CustomSection, Section};

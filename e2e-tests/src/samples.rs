@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pod_placement_cli::{OfflineCluster, SharedHost, request};
+use pod_placement_harness::{OfflineCluster, SharedHost, request};
 use serde_json::{Map, Value, json};
 
 use crate::merged;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use pod_placement_cli::Policy;
 use pod_placement_e2e::samples::{self, SIZES, Sample};
 use pod_placement_e2e::{Meter, in_repository};
+use pod_placement_harness::Policy;
 
 /// Enough for the build's own paths, which end up in the module.
 const SLACK_PERCENT: u64 = 2;

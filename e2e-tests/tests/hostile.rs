@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, LazyLock, Mutex};
 
-use pod_placement::UNREADABLE_OBJECT;
-use pod_placement_cli::request::{self, text};
-use pod_placement_cli::{Answer, OfflineCluster, Policy, SharedHost};
 use pod_placement_e2e::{Meter, Module, in_repository, merged, samples};
+use pod_placement_harness::request::{self, text};
+use pod_placement_harness::{Answer, OfflineCluster, Policy, SharedHost};
 use pod_placement_model::meaning::{HOSTNAME, REQUIRED};
 use pod_placement_model::{Dice, generate};
 use rstest::rstest;
@@ -221,7 +220,9 @@ fn survives_the_wrong_type_in_every_field() {
                     fault.iter().chain(&refusal).chain(&warnings).all(|line| !line.is_empty() && !line.contains('\n')),
                     "{pointer}"
                 );
-                if let Some(cause) = refusal.as_deref().and_then(|message| message.strip_prefix(UNREADABLE_OBJECT)) {
+                if let Some(cause) =
+                    refusal.as_deref().and_then(|message| message.strip_prefix("cannot read the object: "))
+                {
                     let field =
                         pointer.rsplit('/').find(|step| step.parse::<usize>().is_err()).unwrap().replace("~1", "/");
                     assert!(

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pod_placement_cli::request::{self, text};
-use pod_placement_cli::{Policy, settings};
+use pod_placement_cli::settings;
 use pod_placement_e2e::{Module, in_repository, merged, samples, yaml_documents, yaml_file};
+use pod_placement_harness::Policy;
+use pod_placement_harness::request::{self, text};
 use pod_placement_model::meaning::items;
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -120,7 +121,7 @@ fn settings_files_are_valid(
     #[exclude("rbac|kustomization")]
     file: PathBuf,
 ) -> Result<()> {
-    assert_eq!(settings::read_all(Module::built(), &file)?.len(), 1);
+    assert_eq!(settings::read_all(&file)?.len(), 1);
     Ok(())
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use pod_placement_cli::{OfflineCluster, Policy, SharedHost, request};
 use pod_placement_e2e::{Module, count_from};
+use pod_placement_harness::{OfflineCluster, Policy, SharedHost, request};
 use pod_placement_model::Dice;
 use pod_placement_model::promises::{self, Case, Promise};
 use pod_placement_model::shortage::{Scenario, predicted_pending};

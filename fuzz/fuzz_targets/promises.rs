@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use pod_placement_cli::Linked;
+use pod_placement_harness::Linked;
 use pod_placement_model::Dice;
 use pod_placement_model::promises::{self, Case};
 

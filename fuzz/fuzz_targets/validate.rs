@@ -4,8 +4,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use pod_placement_cli::request::text;
-use pod_placement_cli::{Linked, OfflineCluster, Policy, SharedHost};
+use pod_placement_harness::request::text;
+use pod_placement_harness::{Linked, OfflineCluster, Policy, SharedHost};
 use pod_placement_model::meaning::items;
 use pod_placement_model::shortage::Scenario;
 use pod_placement_model::{Dice, generate};

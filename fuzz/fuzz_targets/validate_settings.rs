@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use pod_placement_cli::{Linked, Policy};
+use pod_placement_harness::{Linked, Policy};
 use pod_placement_model::Dice;
 use pod_placement_model::promises::{self, Case};
 use serde_json::Value;

@@ -1,47 +1,99 @@
-//! Writes edits into a copy of the object. What they do not touch is still the request's own text.
+//! Writes edits into the object. What they do not touch is still the request's own text.
 
-use k8s_openapi::api::core::v1 as api;
+use k8s_openapi::api::core::v1::{self as api, NodeSelectorRequirement, NodeSelectorTerm, PreferredSchedulingTerm};
+use pod_placement_core::Fault;
+use pod_placement_core::edit::{Change, Edit, Field, RuleAt};
+use pod_placement_core::kubernetes::Kind;
+use pod_placement_core::kubernetes::names::{PREFERRED, REQUIRED};
 use serde::Serialize;
 
-use super::Object;
-use crate::json::{Fault, Json};
-use crate::kubernetes::names::{PREFERRED, REQUIRED};
-use crate::placement::Edits;
+use super::request::OBJECT;
+use crate::json::Json;
 
-impl<'a> Object<'a> {
-    pub fn edited(self, edits: &Edits) -> Result<Json<'a>, Fault> {
-        let mut object = self.root.json.view();
-        let spec = object.reach(self.kind.template_path())?.reach(&["spec"])?;
+const SPREAD: &[&str] = &["topologySpreadConstraints"];
+const TOLERATIONS: &[&str] = &["tolerations"];
+const NODE_AFFINITY: &[&str] = &["affinity", "nodeAffinity"];
+const NODE_TERMS: &[&str] = &["affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms"];
+const NODE_PREFERENCES: &[&str] = &["affinity", "nodeAffinity", PREFERRED];
 
-        append(spec, &["topologySpreadConstraints"], &edits.spread)?;
-        append(spec, &["affinity", "podAntiAffinity", REQUIRED], &edits.required_anti_affinity)?;
-        append(spec, &["affinity", "podAntiAffinity", PREFERRED], &edits.preferred_anti_affinity)?;
-        append(spec, &["affinity", "nodeAffinity", PREFERRED], &edits.preferred_nodes)?;
+/// The JSON of a new Pod or workload, with these edits made to its pod.
+pub fn edited(object: &str, kind: Kind<'_>, edits: &[Edit]) -> Result<String, Fault> {
+    let edited = splice(Json::read(object, OBJECT)?, Json::Null, kind.template_path(), edits)?;
+    Ok(serde_json::to_string(&edited)?)
+}
 
-        for (index, requirements) in &edits.narrowed_terms {
-            let terms = spec.reach_list(&["affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms"])?;
-            if terms.is_empty() {
-                terms.push(Json::Null);
+pub fn splice<'a>(
+    mut object: Json<'a>,
+    mut stored: Json<'a>,
+    template_path: &[&'static str],
+    edits: &[Edit],
+) -> Result<Json<'a>, Fault> {
+    let template = object.reach(template_path)?;
+    for edit in edits {
+        match &edit.change {
+            Change::Annotate { key, value } => {
+                template.reach(&["metadata", "annotations"])?.set(key, value.as_ref())?
             }
-            append(&mut terms[*index], &["matchExpressions"], requirements)?;
+            change => change_spec(template.reach(&["spec"])?, change, &mut stored)?,
         }
+    }
+    Ok(object)
+}
 
-        for &(index, seconds) in &edits.failover_seconds {
-            let toleration = &mut spec.reach_list(&["tolerations"])?[index];
-            match seconds {
-                Some(seconds) => *toleration.reach(&["tolerationSeconds"])? = Json::of(&seconds)?,
-                None => toleration.remove("tolerationSeconds")?,
-            }
+fn change_spec<'a>(spec: &mut Json<'a>, change: &Change, stored: &mut Json<'a>) -> Result<(), Fault> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Weighted<'t> {
+        pod_affinity_term: &'t api::PodAffinityTerm,
+        weight: i32,
+    }
+    match change {
+        Change::AddSpread(constraint) => spec.append(SPREAD, constraint),
+        Change::AddAntiAffinity { term, weight: None } => spec.append(&["affinity", "podAntiAffinity", REQUIRED], term),
+        Change::AddAntiAffinity { term, weight: Some(weight) } => spec.append(
+            &["affinity", "podAntiAffinity", PREFERRED],
+            &Weighted { pod_affinity_term: term, weight: *weight },
+        ),
+        Change::RequireNodes { term, requirement } => {
+            let terms = spec.reach_list(NODE_TERMS)?;
+            terms.resize_with(terms.len().max(1), Json::default);
+            terms[*term].append(&["matchExpressions"], &NodeSelectorRequirement::from(requirement))
         }
-        let tolerations: Vec<api::Toleration> = edits.tolerations.iter().map(Into::into).collect();
-        append(spec, &["tolerations"], &tolerations)?;
-        Ok(object)
+        Change::PreferNodes { requirement, weight } => {
+            let preference = NodeSelectorTerm { match_expressions: Some(vec![requirement.into()]), match_fields: None };
+            spec.append(NODE_PREFERENCES, &PreferredSchedulingTerm { weight: *weight, preference })
+        }
+        Change::AddToleration(toleration) => spec.append(TOLERATIONS, &api::Toleration::from(toleration)),
+        Change::RetimeToleration { index, seconds } => {
+            spec.reach_list(TOLERATIONS)?[*index].set("tolerationSeconds", seconds.as_ref())
+        }
+        Change::Remove(at) => remove(spec, *at),
+        Change::RemoveRequiredNodes => spec.reach(NODE_AFFINITY)?.set(REQUIRED, None::<&String>),
+        Change::Restore(field) => {
+            let path = match field {
+                Field::Spread => SPREAD,
+                Field::AntiAffinity => &["affinity", "podAntiAffinity"],
+                Field::NodeAffinity => NODE_AFFINITY,
+            };
+            *spec.reach(path)? = std::mem::take(stored.reach(&["spec"])?.reach(path)?);
+            Ok(())
+        }
+        Change::Annotate { .. } => Ok(()),
     }
 }
 
-fn append(parent: &mut Json<'_>, path: &[&'static str], items: &[impl Serialize]) -> Result<(), Fault> {
-    for item in items {
-        parent.reach_list(path)?.push(Json::of(item)?);
-    }
+fn remove(spec: &mut Json<'_>, at: RuleAt) -> Result<(), Fault> {
+    let (list, index) = match at {
+        RuleAt::Spread(index) => (spec.reach_list(SPREAD)?, index),
+        RuleAt::Toleration(index) => (spec.reach_list(TOLERATIONS)?, index),
+        RuleAt::NodePreference(index) => (spec.reach_list(NODE_PREFERENCES)?, index),
+        RuleAt::AntiAffinity(strength, index) => {
+            (spec.reach_list(&["affinity", "podAntiAffinity", strength.field()])?, index)
+        }
+        RuleAt::NodeRequirement { term, index } => {
+            (spec.reach_list(NODE_TERMS)?[term].reach_list(&["matchExpressions"])?, index)
+        }
+    };
+    list.remove(index);
     Ok(())
 }

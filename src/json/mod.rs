@@ -1,14 +1,18 @@
 //! JSON that is read once, with everything outside placement left as borrowed text.
 
-mod fault;
-mod field;
 mod shape;
-mod text;
 mod tree;
-mod typed;
+mod view;
 
-pub use fault::{Fault, Within, at_most, cached};
-pub use field::Field;
 pub use shape::Shape;
-pub use text::{Text, utf8};
 pub use tree::Json;
+
+use pod_placement_core::Fault;
+
+/// The bytes as text, unless there are too many.
+pub fn text_within(bytes: &[u8], most_mib: usize) -> Result<&str, Fault> {
+    if bytes.len() > most_mib << 20 {
+        return Err(Fault::new(format!("{} bytes is over the limit of {most_mib} MiB", bytes.len())));
+    }
+    simdutf8::basic::from_utf8(bytes).map_err(Fault::new)
+}

@@ -2,38 +2,27 @@
 
 use std::fmt;
 
+use pod_placement_core::json::Text;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::Number;
 
-use super::{Json, Text};
+use super::Json;
 
-/// What to open while reading. On a list, it applies to each item.
+/// Opened lists hold containers, and opened maps at most annotations. No real object comes near these.
+const MOST_ITEMS: usize = 10_000;
+const MOST_FIELDS: usize = 100_000;
+
+/// The fields to open while reading. Any other stays raw. On a list, it applies to each item.
 #[derive(Clone, Copy)]
-pub enum Shape {
-    /// Any field that is not listed stays raw.
-    Only(&'static [(&'static str, Shape)]),
-    Everything,
-}
+pub struct Shape(pub &'static [(&'static str, Shape)]);
 
 impl Shape {
     /// An object whose fields all stay raw.
-    pub const FLAT: Self = Self::Only(&[]);
+    pub const FLAT: Self = Self(&[]);
+}
 
-    /// Each page of memory that a new instance touches costs a page fault, so lists start small.
-    fn usual_length(self) -> usize {
-        match self {
-            Self::Only(_) => 4,
-            Self::Everything => 1,
-        }
-    }
-
-    fn of_field(self, key: &str) -> Option<Self> {
-        match self {
-            Self::Only(fields) => fields.iter().find(|(name, _)| *name == key).map(|&(_, shape)| shape),
-            Self::Everything => Some(self),
-        }
-    }
+fn within<E: Error>(count: usize, most: usize) -> Result<(), E> {
+    if count <= most { Ok(()) } else { Err(E::custom(format_args!("its entries are over the limit of {most}"))) }
 }
 
 impl<'a> DeserializeSeed<'a> for Shape {
@@ -53,21 +42,23 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Json<'a>, A::Error> {
-        let mut fields = Vec::with_capacity(self.usual_length());
+        let mut fields = Vec::new();
         while let Some(key) = map.next_key::<Text<'a>>()? {
-            let value = match self.of_field(&key) {
-                Some(shape) => map.next_value_seed(shape)?,
+            let value = match self.0.iter().find(|(name, _)| *name == &*key) {
+                Some(&(_, shape)) => map.next_value_seed(shape)?,
                 None => Json::Raw(map.next_value()?),
             };
             fields.push((key, value));
+            within(fields.len(), MOST_FIELDS)?;
         }
         Ok(Json::Object(fields))
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Json<'a>, A::Error> {
-        let mut items = Vec::with_capacity(2);
+        let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(self)? {
             items.push(item);
+            within(items.len(), MOST_ITEMS)?;
         }
         Ok(Json::List(items))
     }
@@ -77,26 +68,22 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_bool<E: Error>(self, value: bool) -> Result<Json<'a>, E> {
-        Ok(Json::Bool(value))
+        Json::of(&value).map_err(E::custom)
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(Box::new(value.into())))
+        Json::of(&value).map_err(E::custom)
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(Box::new(value.into())))
+        Json::of(&value).map_err(E::custom)
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Json<'a>, E> {
-        Ok(Number::from_f64(value).map(Box::new).map_or(Json::Null, Json::Number))
-    }
-
-    fn visit_borrowed_str<E: Error>(self, value: &'a str) -> Result<Json<'a>, E> {
-        Ok(Json::Text(value.into()))
+        Json::of(&value).map_err(E::custom)
     }
 
     fn visit_str<E: Error>(self, value: &str) -> Result<Json<'a>, E> {
-        Ok(Json::Text(value.to_owned().into()))
+        Json::of(&value).map_err(E::custom)
     }
 }

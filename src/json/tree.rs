@@ -1,26 +1,21 @@
 //! A document that is open along a few paths and raw everywhere else.
 
-use std::fmt::Display;
-
+use pod_placement_core::Fault;
+use pod_placement_core::json::Text;
 use serde::de::DeserializeSeed;
 use serde::{Serialize, Serializer};
-use serde_json::Number;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Fault, Shape, Text};
-use crate::message::Quoted;
+use super::Shape;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(untagged)]
 pub enum Json<'a> {
+    #[default]
+    Null,
     Raw(&'a RawValue),
     /// Written by the policy.
     Added(Box<RawValue>),
-    Null,
-    Bool(bool),
-    /// Boxed, because it is rare and would make every other value larger.
-    Number(Box<Number>),
-    Text(Text<'a>),
     List(Vec<Json<'a>>),
     #[serde(serialize_with = "as_map")]
     Object(Vec<(Text<'a>, Json<'a>)>),
@@ -31,7 +26,6 @@ fn as_map<S: Serializer>(fields: &[(Text<'_>, Json<'_>)], serializer: S) -> Resu
 }
 
 impl<'a> Json<'a> {
-    #[inline(never)]
     pub fn read(text: &'a str, shape: Shape) -> Result<Self, Fault> {
         let mut source = serde_json::Deserializer::from_str(text);
         let json = shape.deserialize(&mut source)?;
@@ -43,43 +37,24 @@ impl<'a> Json<'a> {
         Ok(Self::Added(to_raw_value(value)?))
     }
 
-    /// A copy of the structure that borrows all text from this one.
-    pub fn view(&self) -> Json<'_> {
+    pub fn raw(&self) -> Option<&RawValue> {
         match self {
-            Self::Raw(raw) => Json::Raw(raw),
-            Self::Added(raw) => Json::Raw(raw),
-            Self::Null => Json::Null,
-            Self::Bool(value) => Json::Bool(*value),
-            Self::Number(number) => Json::Number(number.clone()),
-            Self::Text(text) => Json::Text(Text::from(&**text)),
-            Self::List(items) => Json::List(items.iter().map(Self::view).collect()),
-            Self::Object(fields) => {
-                Json::Object(fields.iter().map(|(key, value)| (Text::from(&**key), value.view())).collect())
-            }
+            Self::Raw(raw) => Some(raw),
+            Self::Added(raw) => Some(raw),
+            _ => None,
         }
     }
 
-    pub fn raw(&self) -> Option<&'a str> {
-        if let Self::Raw(raw) = self { Some(raw.get()) } else { None }
-    }
-
     pub fn is_null(&self) -> bool {
-        matches!(self, Self::Null) || self.raw() == Some("null")
+        matches!(self, Self::Null) || self.raw().is_some_and(|raw| raw.get() == "null")
     }
 
-    /// The fault for a value of the wrong type.
-    #[cold]
-    #[inline(never)]
-    pub fn is_not(&self, expected: &dyn Display) -> Fault {
-        let found = match self {
-            Self::Object(_) => "a map".to_owned(),
-            Self::List(_) => "a list".to_owned(),
-            Self::Text(text) => Quoted(&**text).to_string(),
-            Self::Bool(value) => value.to_string(),
-            Self::Number(number) => number.to_string(),
-            Self::Null | Self::Raw(_) | Self::Added(_) => "null".to_owned(),
-        };
-        Fault::new(format_args!("expected {expected}, not {found}"))
+    /// The field at `path`, if the maps on the way are open.
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |json, key| match json {
+            Self::Object(fields) => fields.iter().find(|(name, _)| &**name == *key).map(|(_, value)| value),
+            _ => None,
+        })
     }
 
     /// The field at `path`, opened or created on the way.
@@ -106,12 +81,21 @@ impl<'a> Json<'a> {
         }
         match list {
             Self::List(items) => Ok(items),
-            other => Err(other.is_not(&"a list")),
+            _ => Err(Fault::at(&path.join("."), "expected a list")),
         }
     }
 
-    pub fn remove(&mut self, key: &str) -> Result<(), Fault> {
-        self.open()?.retain(|(name, _)| &**name != key);
+    pub fn append(&mut self, path: &[&'static str], item: &impl Serialize) -> Result<(), Fault> {
+        self.reach_list(path)?.push(Self::of(item)?);
+        Ok(())
+    }
+
+    /// With no value, removes the field.
+    pub fn set(&mut self, key: &'static str, value: Option<&impl Serialize>) -> Result<(), Fault> {
+        match value {
+            Some(value) => *self.reach(&[key])? = Self::of(value)?,
+            None => self.open()?.retain(|(name, _)| &**name != key),
+        }
         Ok(())
     }
 
@@ -123,7 +107,7 @@ impl<'a> Json<'a> {
         }
         match self {
             Self::Object(fields) => Ok(fields),
-            other => Err(other.is_not(&"a map")),
+            _ => Err(Fault::new("expected a map")),
         }
     }
 }
@@ -133,13 +117,10 @@ impl<'a> Json<'a> {
 impl PartialEq for Json<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Raw(left), Self::Raw(right)) => left.get() == right.get(),
             (Self::Object(left), Self::Object(right)) => left == right,
             (Self::List(left), Self::List(right)) => left == right,
-            (Self::Text(left), Self::Text(right)) => left == right,
-            (Self::Number(left), Self::Number(right)) => left == right,
-            (Self::Bool(left), Self::Bool(right)) => left == right,
-            _ => self.is_null() && other.is_null(),
+            _ if self.is_null() => other.is_null(),
+            _ => self.raw().zip(other.raw()).is_some_and(|(left, right)| left.get() == right.get()),
         }
     }
 }
@@ -148,7 +129,7 @@ impl PartialEq for Json<'_> {
 mod tests {
     use super::*;
 
-    const SHAPE: Shape = Shape::Only(&[("open", Shape::FLAT)]);
+    const SHAPE: Shape = Shape(&[("open", Shape::FLAT)]);
 
     #[test]
     fn writes_back_what_it_read() {
@@ -161,7 +142,7 @@ mod tests {
     fn reaches_through_raw_null_and_missing_fields() {
         let mut json = Json::read(r#"{"raw":{"kept":1.50,"list":[1],"none":null}}"#, SHAPE).unwrap();
         for path in [&["raw", "list"][..], &["raw", "none", "list"], &["new"]] {
-            json.reach_list(path).unwrap().push(Json::of(&2).unwrap());
+            json.append(path, &2).unwrap();
         }
         let expected = r#"{"raw":{"kept":1.50,"list":[1,2],"none":{"list":[2]}},"new":[2]}"#;
         assert_eq!(serde_json::to_string(&json).unwrap(), expected);

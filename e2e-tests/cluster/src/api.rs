@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use http::header::{CONTENT_TYPE, WARNING};
 use kube::Client;
 use kube::core::{ApiResource, DynamicObject, GroupVersion, Resource};
-use pod_placement_cli::request::text;
+use pod_placement_harness::request::text;
 use pod_placement_model::meaning::items;
 use serde_json::Value;
 

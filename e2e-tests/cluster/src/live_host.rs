@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use kubewarden_policy_sdk::host_capabilities::kubernetes::GetResourceRequest;
-use pod_placement::Host;
-use pod_placement_cli::{Answer, OfflineCluster, Policy, SharedHost};
+use pod_placement::host::Host;
 use pod_placement_e2e::Module;
-use serde_json::{Value, json};
+use pod_placement_harness::query::Query;
+use pod_placement_harness::{Answer, Policy, SharedHost};
+use serde_json::Value;
 use tokio::runtime::Handle;
 
 use crate::api::{Api, collection};
@@ -25,22 +25,20 @@ impl LiveHost {
         tokio::task::spawn_blocking(move || Module::built().admit(&request, &settings, &host)).await?
     }
 
-    async fn answer(&self, operation: &str, query: &[u8]) -> Result<Value> {
-        if operation == "list_resources_all" {
-            let nodes = self.api.list("/api/v1/nodes").await?;
-            return Ok(json!({"items": nodes.iter().map(OfflineCluster::masked_node).collect::<Vec<_>>()}));
-        }
-        let query: GetResourceRequest = serde_json::from_slice(query)?;
+    async fn answer(&self, query: &Query) -> Result<Vec<u8>> {
         let path = collection(&query.api_version, &query.kind, query.namespace.as_deref())?;
-        let reply = self.api.send("GET", &format!("{path}/{}", query.name), &Value::Null).await?;
-        ensure!(reply.status != 404, OfflineCluster::not_found(&query));
-        Ok(reply.accepted()?.body)
+        let Some(name) = &query.name else {
+            // From the API server's cache, which like Kubewarden's is only as fresh as its watch.
+            return Ok(query.list(self.api.list(&format!("{path}?resourceVersion=0")).await?.iter()));
+        };
+        let reply = self.api.send("GET", &format!("{path}/{name}"), &Value::Null).await?;
+        ensure!(reply.status != 404, query.not_found());
+        Ok(reply.accepted()?.body.to_string().into_bytes())
     }
 }
 
 impl Host for LiveHost {
-    fn call(&self, operation: &str, query: &[u8]) -> Result<Vec<u8>, String> {
-        let answer = self.runtime.block_on(self.answer(operation, query)).map_err(|error| error.to_string())?;
-        Ok(answer.to_string().into_bytes())
+    fn call(&self, _: &str, query: &[u8]) -> Result<Vec<u8>, String> {
+        self.runtime.block_on(self.answer(&Query::read(query)?)).map_err(|error| error.to_string())
     }
 }

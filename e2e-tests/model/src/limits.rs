@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pod_placement_cli::request::{template_of, text};
+use pod_placement_harness::request::{template_of, text};
 use serde_json::{Value, json};
 
 use crate::generate::{NODE_SELECTOR, WHITELIST};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use pod_placement_cli::request::{self, template_of, text};
-use pod_placement_cli::{Answer, OfflineCluster, Policy, SharedHost};
+use pod_placement_harness::request::{self, template_of, text};
+use pod_placement_harness::{Answer, OfflineCluster, Policy, SharedHost};
 use serde_json::{Value, json};
 
 use crate::limits::Limits;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use pod_placement_cli::request::text;
+use pod_placement_harness::request::text;
 use serde_json::{Value, json};
 
 use crate::Dice;

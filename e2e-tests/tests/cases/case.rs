@@ -1,7 +1,7 @@
 //! The format of `cases/*.yaml`.
 
-use pod_placement_cli::request;
 use pod_placement_e2e::merged;
+use pod_placement_harness::request;
 use pod_placement_model::generate::{self, pruned};
 use pod_placement_model::meaning::{HOSTNAME, REQUIRED, ZONE};
 use serde::Deserialize;

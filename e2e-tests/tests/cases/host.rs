@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use pod_placement::Host;
-use pod_placement_cli::OfflineCluster;
+use pod_placement::host::Host;
+use pod_placement_harness::OfflineCluster;
 use serde_json::Value;
 
 use crate::case::{Case, HostError};

@@ -4,9 +4,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pod_placement_cli::Answer;
-use pod_placement_cli::request::text;
 use pod_placement_e2e::in_repository;
+use pod_placement_harness::Answer;
+use pod_placement_harness::request::text;
 use serde_json::{Value, json};
 
 use crate::case::{Case, HostError};
@@ -47,7 +47,11 @@ pub fn run(case: &Case, exchanges: &[Exchange]) -> Result<Result<Answer, String>
 }
 
 fn session_entry(Exchange { operation, query, answer }: &Exchange) -> Value {
-    let tag = if operation == "get_resource" { "KubernetesGetResource" } else { "KubernetesListResourceAll" };
+    let tag = match &**operation {
+        "get_resource" => "KubernetesGetResource",
+        "list_resources_all" => "KubernetesListResourceAll",
+        _ => "KubernetesListResourceNamespace",
+    };
     let response = match answer {
         Ok(payload) => json!({"type": "Success", "payload": String::from_utf8_lossy(payload)}),
         Err(message) => json!({"type": "Error", "message": message}),

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use expect_test::expect_file;
-use pod_placement_cli::request::text;
-use pod_placement_cli::{Answer, Policy, SharedHost, input};
+use pod_placement_cli::input;
 use pod_placement_e2e::Module;
+use pod_placement_harness::request::text;
+use pod_placement_harness::{Answer, Policy, SharedHost};
 use pod_placement_model::meaning::items;
 use rstest::rstest;
 

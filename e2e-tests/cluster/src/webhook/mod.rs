@@ -7,8 +7,8 @@ use std::any::Any;
 
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pod_placement_cli::Policy;
-use pod_placement_e2e::{Module, PolicyServer, yaml_documents, yaml_file};
+use pod_placement_e2e::{Module, PolicyServer, merged, yaml_documents, yaml_file};
+use pod_placement_harness::Policy;
 use serde_json::{Value, json};
 
 use crate::{ControlPlane, eventually};
@@ -31,21 +31,30 @@ impl ControlPlane {
 
     /// As [`Self::install`], with no right to read anything.
     pub async fn install_without_rbac(&self, settings: &Value) -> Result<Webhook> {
-        self.register("Mutating", settings, &yaml_file("metadata.yml")?["rules"], Value::Null).await
+        self.register(&yaml_file("metadata.yml")?, settings).await
     }
 
     /// A mutating instance that sees only one namespace.
     pub async fn install_in(&self, namespace: &str, settings: &Value) -> Result<Webhook> {
-        let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": namespace}});
-        self.register("Mutating", settings, &yaml_file("metadata.yml")?["rules"], selector).await
+        self.grant_rbac().await?;
+        self.register(&merged(yaml_file("metadata.yml")?, only_in(namespace)), settings).await
     }
 
-    /// The validating twin of these settings, with the rules of `deploy/validating.yaml`.
+    /// The instance of `deploy/keep-spread.yaml`.
+    pub async fn install_keep_spread(&self, settings: &Value) -> Result<Webhook> {
+        self.grant_rbac().await?;
+        self.register(&yaml_file("deploy/keep-spread.yaml")?["spec"], settings).await
+    }
+
+    pub async fn install_keep_spread_in(&self, namespace: &str, settings: &Value) -> Result<Webhook> {
+        self.grant_rbac().await?;
+        self.register(&merged(yaml_file("deploy/keep-spread.yaml")?["spec"].take(), only_in(namespace)), settings).await
+    }
+
+    /// The validating twin of these settings, as `deploy/validating.yaml` has it.
     pub async fn install_twin(&self, settings: &Value) -> Result<Webhook> {
-        let mut settings = settings.clone();
-        settings["mutate"] = false.into();
-        self.register("Validating", &settings, &yaml_file("deploy/validating.yaml")?["spec"]["rules"], Value::Null)
-            .await
+        let settings = merged(settings.clone(), json!({"mutate": false}));
+        self.register(&yaml_file("deploy/validating.yaml")?["spec"], &settings).await
     }
 
     /// Applies `deploy/rbac.yaml`, unless that has been done.
@@ -58,12 +67,14 @@ impl ControlPlane {
         Ok(())
     }
 
-    async fn register(&self, kind: &str, settings: &Value, rules: &Value, namespaces: Value) -> Result<Webhook> {
+    /// Does what Kubewarden's controller does for the `spec` of a ClusterAdmissionPolicy with these settings.
+    pub async fn register(&self, spec: &Value, settings: &Value) -> Result<Webhook> {
+        let kind = if spec["mutating"] == true { "Mutating" } else { "Validating" };
         if let Some(fault) = Module::built().fault_in(settings)? {
             bail!("invalid settings: {fault}");
         }
         let (port, server) = match PolicyServer::program() {
-            Some(program) => policy_server::start(&program, self.access(), settings, kind == "Mutating")?,
+            Some(program) => policy_server::start(&program, self.access(), spec, settings)?,
             None => test_host::start(self.access(), settings).await?,
         };
         // The API server calls mutating webhooks in order of name, so later instances run later.
@@ -76,8 +87,10 @@ impl ControlPlane {
                 "clientConfig": {"url": format!("https://127.0.0.1:{port}{path}"), "caBundle": authority},
             })
         };
-        let mut policy = webhook("policy", PATH, rules);
-        policy["namespaceSelector"] = namespaces;
+        let mut policy = webhook("policy", PATH, &spec["rules"]);
+        for field in ["namespaceSelector", "objectSelector", "matchConditions", "failurePolicy", "timeoutSeconds"] {
+            policy[field] = spec[field].clone();
+        }
 
         // A configuration takes effect after a delay. A second webhook that always fails shows when.
         let on_config_maps =
@@ -96,4 +109,8 @@ impl ControlPlane {
         .await?;
         Ok(Webhook { _server: server })
     }
+}
+
+fn only_in(namespace: &str) -> Value {
+    json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}})
 }

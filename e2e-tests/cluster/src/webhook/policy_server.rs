@@ -10,13 +10,14 @@ use serde_json::{Map, Value, json};
 
 use crate::control_plane::{Access, POLICY_SERVER};
 
-pub fn start(program: &Path, access: &Access, settings: &Value, mutating: bool) -> Result<(u16, Box<dyn Any + Send>)> {
+pub fn start(program: &Path, access: &Access, spec: &Value, settings: &Value) -> Result<(u16, Box<dyn Any + Send>)> {
     let metadata = yaml_file("metadata.yml")?;
     let policy = json!({
         "module": in_repository("policy.wasm"),
-        "allowedToMutate": mutating,
+        "allowedToMutate": spec["mutating"],
+        "timeoutEvalSeconds": spec["timeoutEvalSeconds"],
         "settings": settings,
-        "contextAwareResources": metadata["contextAwareResources"],
+        "contextAwareResources": spec.get("contextAwareResources").unwrap_or(&json!([])),
         "hostCapabilities": metadata["hostCapabilities"],
     });
     let mut command = Command::new(program);

@@ -3,10 +3,11 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use pod_placement_cli::{Policy, input};
+use pod_placement_cli::input;
 use pod_placement_cluster_tests::objects::merged;
 use pod_placement_cluster_tests::{ControlPlane, eventually};
 use pod_placement_e2e::{Module, corpus, in_repository, yaml_file};
+use pod_placement_harness::Policy;
 use serde_json::{Value, json};
 
 /// Renders a copy of `deploy/` with these settings in `policy.yaml`.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pod_placement_cli::request::{self, text};
-use pod_placement_cli::{OfflineCluster, Policy, SharedHost};
 use pod_placement_cluster_tests::objects::{merged, namespace, node};
 use pod_placement_cluster_tests::{ControlPlane, LiveHost};
 use pod_placement_e2e::{Module, count_from};
+use pod_placement_harness::request::{self, text};
+use pod_placement_harness::{OfflineCluster, Policy, SharedHost};
 use pod_placement_model::Dice;
 use pod_placement_model::generate::{self, NAMESPACE, WHITELIST};
 use pod_placement_model::meaning::{GPU, NOT_READY, items, selected, tolerated};

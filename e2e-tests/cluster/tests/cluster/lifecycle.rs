@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use pod_placement_cli::input;
-use pod_placement_cli::request::text;
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node, tainted};
 use pod_placement_cluster_tests::{ControlPlane, eventually};
 use pod_placement_e2e::corpus;
+use pod_placement_harness::request::text;
 use pod_placement_model::meaning::{NOT_READY, ZONE, items};
 use serde_json::json;
 

@@ -2,9 +2,9 @@
 //! random input does not reach.
 
 use anyhow::Result;
-use pod_placement_cli::request;
 use pod_placement_cluster_tests::objects::{app, namespace};
 use pod_placement_cluster_tests::{ControlPlane, LiveHost};
+use pod_placement_harness::request;
 use pod_placement_model::generate::{DEFAULTS, WHITELIST};
 use pod_placement_model::meaning::{NOT_READY, items};
 use serde_json::{Value, json};

@@ -1,0 +1,161 @@
+//! Finds a change that ends a shortage, by making it and measuring again.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use serde::Serialize;
+
+use super::estimate::Estimate;
+use super::filter::Slot;
+use super::problem::Problem;
+use super::room::Room;
+use crate::kubernetes::names::HOSTNAME;
+use crate::kubernetes::{Node, SpreadConstraint};
+
+/// Nobody adds more by hand.
+const MOST_NEW_NODES: u64 = 256;
+/// Each try is a pass over all the nodes.
+const MOST_POOLS_TRIED: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase", tag = "change")]
+pub enum Mend {
+    /// Each of these three is a change to the hard constraint on that key.
+    HonorTaints {
+        topology_key: String,
+    },
+    HonorNodeAffinity {
+        topology_key: String,
+    },
+    DropMinDomains {
+        topology_key: String,
+    },
+    RaiseMaxNodes {
+        pool: String,
+        to: u64,
+    },
+    /// The key is that of the rule that says where they must go.
+    AddNodes {
+        nodes: Vec<NewNode>,
+        topology_key: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NewNode {
+    /// The node whose size, taints and other labels it has.
+    pub like: String,
+    /// Its value of the topology key. None for a value that no node has yet, or where there is no key.
+    pub domain: Option<String>,
+}
+
+pub fn find(estimate: &Estimate<'_>) -> Option<Mend> {
+    change_a_constraint(estimate).or_else(|| raise_max_nodes(estimate)).or_else(|| add_nodes(estimate))
+}
+
+fn change_a_constraint(estimate: &Estimate<'_>) -> Option<Mend> {
+    type Change = (fn(&mut SpreadConstraint), fn(String) -> Mend);
+    let changes: [Change; 3] = [
+        (|it| it.honors_taints = true, |topology_key| Mend::HonorTaints { topology_key }),
+        (|it| it.honors_node_affinity = true, |topology_key| Mend::HonorNodeAffinity { topology_key }),
+        (|it| it.min_domains = 1, |topology_key| Mend::DropMinDomains { topology_key }),
+    ];
+    let binding = estimate.room.divisions.iter().filter(|division| division.skew_binds).filter_map(|it| it.spread);
+    binding.flat_map(|constraint| changes.map(|change| (constraint, change))).find_map(
+        |(constraint, (change, mend))| {
+            let mut pod = estimate.problem.pod.clone();
+            let changed = pod.spread.iter_mut().find(|each| *each == constraint)?;
+            change(changed);
+            (changed != constraint && fits(&Problem { pod: &pod, ..*estimate.problem }, &estimate.slots))
+                .then(|| mend(constraint.rule.topology_key.clone()))
+        },
+    )
+}
+
+fn raise_max_nodes(estimate: &Estimate<'_>) -> Option<Mend> {
+    let problem = estimate.problem;
+    let limited = problem.pools.iter().enumerate().filter(|(_, pool)| pool.max_nodes.is_some());
+    let suited = limited.filter(|(_, pool)| !pool.sorts(problem.pod).is_empty());
+    suited.take(MOST_POOLS_TRIED).find_map(|(index, pool)| {
+        let sorts = pool.sorts(problem.pod);
+        let more = fewest(problem.unplaced().min(MOST_NEW_NODES), |more| {
+            let others = estimate.slots.iter().filter(|slot| slot.growth.is_none_or(|(of, _)| of != index)).copied();
+            let grown = sorts.iter().map(|node| estimate.filter.future_slot(node, (index, pool.spare + more)));
+            fits(problem, &others.chain(grown).collect::<Vec<_>>())
+        })?;
+        Some(Mend::RaiseMaxNodes { pool: pool.name.to_owned(), to: pool.nodes_at_most() + more })
+    })
+}
+
+fn add_nodes(estimate: &Estimate<'_>) -> Option<Mend> {
+    let (key, plan) = plan_nodes(estimate)?;
+    let nodes: Vec<_> = plan
+        .iter()
+        .enumerate()
+        .map(|(index, (like, domain))| build(like, key.map(|key| (key, *domain)), index))
+        .collect();
+    let added: Vec<_> = nodes.iter().map(|node| estimate.filter.slot(node)).collect();
+    let count = fewest(added.len() as u64, |count| {
+        fits(estimate.problem, &[&estimate.slots, &added[..count as usize]].concat())
+    })?;
+    let new_node = |(like, domain): &(&Node<'_>, Option<&str>)| NewNode {
+        like: like.name.to_string(),
+        domain: domain.map(str::to_owned),
+    };
+    Some(Mend::AddNodes {
+        nodes: plan[..count as usize].iter().map(new_node).collect(),
+        topology_key: key.map(str::to_owned),
+    })
+}
+
+type Plan<'a> = Vec<(&'a Node<'a>, Option<&'a str>)>;
+
+/// Nodes in the order in which they would help most, each as the node that it is like, and its domain.
+fn plan_nodes<'a>(estimate: &'a Estimate<'a>) -> Option<(Option<&'a str>, Plan<'a>)> {
+    let admitting = || estimate.slots.iter().filter(|slot| slot.obstacle.is_none() && slot.growth.is_none());
+    let roomiest = admitting().max_by_key(|slot| (slot.room, Reverse(&slot.node.name)))?;
+    let length = (2 * estimate.shortfall().min(MOST_NEW_NODES) + 8).min(MOST_NEW_NODES) as usize;
+    let Some(division) = estimate.room.divisions.iter().find(|division| division.rule.topology_key != HOSTNAME) else {
+        return Some((None, vec![(roomiest.node, None); length]));
+    };
+    let key = &*division.rule.topology_key;
+    if division.spread.is_none() {
+        return Some((Some(key), vec![(roomiest.node, None); length]));
+    }
+
+    let models: BTreeMap<_, _> = admitting().map(|slot| (slot.node.labels.get(key), slot)).collect();
+    let existing = division.domains.iter().filter(|domain| domain.exists);
+    let mut levels: BinaryHeap<_> =
+        existing.map(|it| Reverse((it.present.saturating_add(it.node_room), it.name))).collect();
+    let mut plan = vec![(roomiest.node, None); (division.missing_domains() as usize).min(length)];
+    while plan.len() < length {
+        let Reverse((level, domain)) = levels.pop()?;
+        let model = models.get(&domain).unwrap_or(&roomiest);
+        plan.push((model.node, domain));
+        levels.push(Reverse((level.saturating_add(model.room.max(1)), domain)));
+    }
+    Some((Some(key), plan))
+}
+
+fn build<'a>(like: &Node<'a>, place: Option<(&'a str, Option<&'a str>)>, index: usize) -> Node<'a> {
+    let (mut node, name) = (like.clone(), format!("new node {index}"));
+    node.labels.insert(HOSTNAME, name.clone());
+    if let Some((key, domain)) = place {
+        node.labels.insert(key, domain.unwrap_or(&name).to_owned());
+    }
+    Node { name: name.into(), ..node }
+}
+
+fn fits<'a>(problem: &Problem<'a>, slots: &[Slot<'a>]) -> bool {
+    Room::measure(problem, slots).total >= problem.unplaced()
+}
+
+/// The lowest count up to `most` that is enough.
+fn fewest(most: u64, is_enough: impl Fn(u64) -> bool) -> Option<u64> {
+    let (mut too_few, mut enough) = (0, is_enough(most).then_some(most)?);
+    while enough - too_few > 1 {
+        let middle = too_few.midpoint(enough);
+        if is_enough(middle) { enough = middle } else { too_few = middle }
+    }
+    Some(enough)
+}

@@ -1,0 +1,205 @@
+//! An upper bound on how many more replicas the nodes can take.
+//!
+//! Each hard rule divides the nodes into domains and limits the replicas in each. The rules tighten
+//! one another until nothing changes: a domain holds no more than the domains of another rule that
+//! it touches, and under spread no more than the emptiest domain plus the skew. The work depends on
+//! the nodes, not on the number of replicas.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::division::Division;
+use super::filter::Slot;
+use super::problem::Problem;
+use crate::kubernetes::names::{HOSTNAME, PER_POD_LABELS, TEMPLATE_HASHES};
+use crate::kubernetes::{SpreadConstraint, TopologyRule};
+
+pub const UNLIMITED: u64 = u64::MAX;
+
+/// Leaving out further rules, or stopping early, only loosens the bound.
+const MOST_RULES: usize = 6;
+const MOST_ROUNDS: usize = 8;
+
+pub struct Room<'a> {
+    pub total: u64,
+    /// What the nodes have room for, whatever the rules between them.
+    pub on_nodes: u64,
+    /// What the replicas' volumes leave of that.
+    pub with_volumes: u64,
+    /// Anti-affinity first, then spread. Anti-affinity on hostname is part of each node's room.
+    pub divisions: Vec<Division<'a>>,
+    /// False if some hard rule had to be left out.
+    pub counts_every_rule: bool,
+}
+
+/// A rule that reads a per-pod label may count only some of the replicas.
+pub fn limits_replicas(rule: &TopologyRule) -> bool {
+    rule.is_hard() && rule.selects_self && !rule.reads_value_of(&PER_POD_LABELS)
+}
+
+impl<'a> Room<'a> {
+    pub fn measure(problem: &Problem<'a>, slots: &[Slot<'a>]) -> Self {
+        let (pod, neighbours) = (problem.pod, problem.neighbours);
+        // A pool that may put its nodes in any domain can meet any rule on that key.
+        let is_known = |rule: &TopologyRule| {
+            let mut future = slots.iter().filter(|slot| slot.growth.is_some() && slot.obstacle.is_none());
+            future.all(|slot| slot.node.labels.has(&rule.topology_key))
+        };
+        let mut keys = BTreeSet::new();
+        let (terms, other_terms): (Vec<_>, Vec<_>) = (pod.anti_affinity.required.iter().map(|term| &term.rule))
+            .filter(|rule| rule.selects_self && !(rule.topology_key == HOSTNAME && limits_replicas(rule)))
+            .partition(|rule| limits_replicas(rule) && is_known(rule));
+        let terms: Vec<_> = terms.into_iter().filter(|rule| keys.insert(&rule.topology_key)).collect();
+        let (constraints, other_constraints): (Vec<_>, Vec<_>) = (pod.spread.iter())
+            .filter(|it| it.rule.is_hard() && it.rule.selector.is_some())
+            .partition(|it| is_known(&it.rule) && sees_all_that_it_counts(it, problem));
+
+        let of_terms =
+            |slots: &[Slot<'a>]| terms.iter().take(MOST_RULES).map(|rule| Division::of_term(rule, slots)).collect();
+        let mut divisions: Vec<Division<'a>> = of_terms(slots);
+        let spread = constraints.iter().take(MOST_RULES - divisions.len());
+        divisions.extend(spread.map(|it| Division::of_constraint(it, slots, neighbours, pod.namespace)));
+
+        let on_nodes = on_nodes(slots, &divisions);
+        let with_volumes = hold_to_volumes(problem, slots, &mut divisions, of_terms).min(on_nodes);
+        tighten(&mut divisions);
+        Self {
+            total: divisions.iter().map(Division::total).fold(with_volumes, u64::min),
+            on_nodes,
+            with_volumes,
+            counts_every_rule: other_terms.is_empty()
+                && other_constraints.is_empty()
+                && terms.len() + constraints.len() <= MOST_RULES
+                && pod.affinity.required.is_empty(),
+            divisions,
+        }
+    }
+}
+
+/// A pod that is not seen, or not yet bound, may fill the emptiest domain and so make room in the others.
+fn sees_all_that_it_counts(constraint: &SpreadConstraint, problem: &Problem<'_>) -> bool {
+    let (rule, neighbours) = (&constraint.rule, problem.neighbours);
+    let is_only_its_own = rule.selects_self && rule.reads_value_of(&TEMPLATE_HASHES);
+    (neighbours.are_all || is_only_its_own)
+        && problem.replicas == problem.of_all
+        && (problem.replicas == 1 || !rule.reads_value_of(&PER_POD_LABELS))
+        && !neighbours.strangers.iter().any(|pod| pod.node_name().is_none() && rule.selects(pod.labels()))
+}
+
+/// The sorts of node that one pool may add share its limit.
+fn on_nodes(slots: &[Slot<'_>], divisions: &[Division<'_>]) -> u64 {
+    let each_takes_one = divisions.iter().any(|division| division.spread.is_none());
+    let (mut existing, mut by_pool) = (0_u64, BTreeMap::new());
+    for slot in slots {
+        match slot.growth {
+            None => existing = existing.saturating_add(slot.room),
+            Some((pool, spare)) => {
+                let most = by_pool.entry(pool).or_insert(0);
+                *most = spare.saturating_mul(if each_takes_one { slot.room.min(1) } else { slot.room }).max(*most);
+            }
+        }
+    }
+    by_pool.into_values().fold(existing, u64::saturating_add)
+}
+
+/// Holds each domain to the replicas that can reach it, and returns how many can be placed at all.
+fn hold_to_volumes<'a>(
+    problem: &Problem<'a>,
+    slots: &[Slot<'a>],
+    divisions: &mut [Division<'a>],
+    of_terms: impl Fn(&[Slot<'a>]) -> Vec<Division<'a>>,
+) -> u64 {
+    if problem.pinned.is_empty() {
+        return UNLIMITED;
+    }
+    let free = problem.unplaced().saturating_sub(problem.pinned.iter().map(|group| group.replicas).sum());
+    let mut arrivals: Vec<_> = divisions.iter().map(|division| vec![free; division.domains.len()]).collect();
+    let mut total = free;
+    for group in problem.pinned {
+        let reaches = |slot: &Slot<'_>| slot.room > 0 && (slot.growth.is_some() || group.reaches(slot.node));
+        let (indexes, reached): (Vec<_>, Vec<_>) =
+            slots.iter().copied().enumerate().filter(|it| reaches(&it.1)).unzip();
+        let terms = of_terms(&reached);
+        let placed = terms.iter().map(Division::total).fold(on_nodes(&reached, &terms), u64::min).min(group.replicas);
+        total += placed;
+        for (division, arrivals) in divisions.iter().zip(&mut arrivals) {
+            let domains: BTreeSet<_> = indexes.iter().filter_map(|&index| division.of_slot[index]).collect();
+            domains.into_iter().for_each(|domain| arrivals[domain] += placed);
+        }
+    }
+    for (division, arrivals) in divisions.iter_mut().zip(arrivals) {
+        division.domains.iter_mut().zip(arrivals).for_each(|(domain, most)| domain.room = domain.room.min(most));
+    }
+    total
+}
+
+/// Which domains of two divisions share a node.
+struct Crossing {
+    outer: usize,
+    inner: usize,
+    pairs: Vec<(usize, usize)>,
+}
+
+fn tighten(divisions: &mut [Division<'_>]) {
+    let mut crossings = Vec::new();
+    for outer in 0..divisions.len() {
+        for inner in (0..divisions.len()).filter(|&inner| inner != outer) {
+            let of_slots = divisions[outer].of_slot.iter().zip(&divisions[inner].of_slot);
+            let mut pairs: Vec<_> = of_slots.filter_map(|(outer, inner)| outer.zip(*inner)).collect();
+            pairs.sort_unstable();
+            pairs.dedup();
+            let crossing = Crossing { outer, inner, pairs };
+            if let Some(level) = crossing.stalls_at(divisions) {
+                divisions[inner].hold_skew(level);
+            }
+            crossings.push(crossing);
+        }
+    }
+
+    let rooms = |divisions: &[Division<'_>]| {
+        Vec::from_iter(divisions.iter().flat_map(|each| &each.domains).map(|domain| domain.room))
+    };
+    for _ in 0..MOST_ROUNDS {
+        let before = rooms(divisions);
+        for crossing in &crossings {
+            for touching in crossing.by_outer_domain() {
+                let rooms = touching.iter().map(|&(_, inner)| divisions[crossing.inner].domains[inner].room);
+                let most = rooms.fold(0, u64::saturating_add);
+                let domain = &mut divisions[crossing.outer].domains[touching[0].0];
+                domain.room = domain.room.min(most);
+            }
+        }
+        divisions.iter_mut().for_each(|division| division.hold_skew(UNLIMITED));
+        if rooms(divisions) == before {
+            break;
+        }
+    }
+}
+
+impl Crossing {
+    fn by_outer_domain(&self) -> impl Iterator<Item = &[(usize, usize)]> {
+        self.pairs.chunk_by(|left, right| left.0 == right.0)
+    }
+
+    /// Spread over zones of unequal size and also over their nodes cannot go on for ever. This is
+    /// the most that the emptiest node can reach.
+    ///
+    /// For every node to reach `n`, the zone with the `most` nodes must take `most * n` replicas
+    /// while some node still has `n - 1`. Until then, the zone with the `fewest` holds at most
+    /// `fewest * (n - 1 + node skew)`, and the two may differ only by the zone skew.
+    fn stalls_at(&self, divisions: &[Division<'_>]) -> Option<u64> {
+        let (outer, inner) = (&divisions[self.outer], &divisions[self.inner]);
+        let (outer_skew, inner_skew) = (outer.max_skew()?, inner.max_skew()?);
+        if ![outer, inner].iter().all(|division| division.rule.selects_self && division.starts_empty()) {
+            return None;
+        }
+        let mut outer_domains_touched = vec![0_u32; inner.domains.len()];
+        for &(_, inner) in &self.pairs {
+            outer_domains_touched[inner] += 1;
+        }
+        let wholly_inside =
+            |touching: &[(usize, usize)]| touching.iter().filter(|pair| outer_domains_touched[pair.1] == 1).count();
+        let most = self.by_outer_domain().map(wholly_inside).max()? as u64;
+        let fewest = self.by_outer_domain().map(<[_]>::len).min()? as u64;
+        (fewest * (inner_skew - 1) + outer_skew).checked_div(most.saturating_sub(fewest))
+    }
+}

@@ -1,0 +1,46 @@
+//! What Kubernetes means by pods, selectors, tolerations and node requirements. Nothing here knows the settings.
+
+mod demand;
+mod kind;
+mod label_values;
+mod labels;
+mod metadata;
+pub mod names;
+mod namespace;
+mod node;
+mod node_pool;
+mod node_selection;
+mod object;
+mod pod;
+mod quantity;
+mod replica;
+mod requirement;
+mod running_pod;
+mod runtime_class;
+mod selector;
+mod status;
+pub mod syntax;
+mod toleration;
+mod topology_rule;
+mod volume;
+
+pub use demand::{Demand, HostPort};
+pub use kind::Kind;
+pub use label_values::LabelValues;
+pub use labels::Labels;
+pub use metadata::Owner;
+pub use namespace::Namespace;
+pub use node::{Node, Taint};
+pub use node_pool::NodePool;
+pub use node_selection::{Alternative, Mismatch, NodePreference, NodeSelection, NodeTerm, Place};
+pub use object::{Object, RollingUpdate};
+pub use pod::Pod;
+pub use quantity::Quantity;
+pub use replica::Replica;
+pub use requirement::{Operator, Requirement};
+pub use running_pod::RunningPod;
+pub use runtime_class::{RuntimeClass, Scheduling};
+pub use selector::Selector;
+pub use toleration::{Effect, Toleration, TolerationOperator};
+pub use topology_rule::{AffinityTerm, SpreadConstraint, Strength, Terms, TopologyRule};
+pub use volume::{Claim, Volume};

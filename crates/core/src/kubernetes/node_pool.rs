@@ -1,0 +1,69 @@
+//! A Karpenter NodePool.
+
+use k8s_openapi::api::core::v1::NodeSelectorRequirement;
+use serde::Deserialize;
+
+use super::names::KARPENTER_POOL;
+use super::node::NameAndLabels;
+use super::status::Status;
+use super::{Requirement, Taint};
+use crate::json::Text;
+
+#[derive(Deserialize)]
+#[serde(from = "Written<'a>", bound = "'de: 'a")]
+pub struct NodePool<'a> {
+    pub name: Text<'a>,
+    /// Its requirements and its template's labels, which both hold.
+    pub requirements: Vec<Requirement>,
+    /// Without its `startupTaints`, which go away by themselves.
+    pub taints: Vec<Taint<'a>>,
+    /// Karpenter makes no nodes from a pool that it has found fault with.
+    pub is_broken: bool,
+}
+
+impl NodePool<'_> {
+    pub const FIELDS: &'static [&'static str] =
+        &["metadata.name", "spec.template", "status.conditions.status", "status.conditions.type"];
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Written<'a> {
+    metadata: NameAndLabels<'a>,
+    spec: Spec<'a>,
+    status: Status<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Spec<'a> {
+    template: Template<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Template<'a> {
+    metadata: NameAndLabels<'a>,
+    spec: NodeSpec<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct NodeSpec<'a> {
+    requirements: Vec<NodeSelectorRequirement>,
+    taints: Vec<Taint<'a>>,
+}
+
+impl<'a> From<Written<'a>> for NodePool<'a> {
+    fn from(Written { metadata, spec, status }: Written<'a>) -> Self {
+        let Template { metadata: NameAndLabels { labels, .. }, spec } = spec.template;
+        let labels = labels.iter().chain([(KARPENTER_POOL, &*metadata.name)]);
+        let labels = labels.map(|(key, value)| Requirement::equals(key, value));
+        Self {
+            requirements: labels.chain(spec.requirements.into_iter().map(Into::into)).collect(),
+            taints: spec.taints.into_iter().filter(Taint::repels).collect(),
+            is_broken: status.denies("Ready"),
+            name: metadata.name,
+        }
+    }
+}
