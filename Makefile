@@ -72,7 +72,7 @@ fuzz: $(RUST) .tools/cargo-fuzz.installed
 	    -- -max_total_time=$(FUZZ_SECONDS) -timeout=2 -len_control=0; \
 	done
 
-bench: policy.wasm
+bench: policy.wasm .tools/kubernetes.installed
 	cargo build $(WASM) --profile baseline -p pod-placement-baselines --examples
 	cargo build $(NATIVE) --all-targets
 	BASELINES=$(WASM_DIR)/baseline/examples COMMAND=$(TARGET_DIR)/release/pod-placement \

@@ -1,7 +1,9 @@
 //! `make bench`: what the policy costs, through each interface. It prints the tables of docs/performance.md.
 
+mod admission;
 mod capacity;
 mod preview;
+mod report;
 mod requests;
 mod served;
 
@@ -22,10 +24,12 @@ fn main() -> Result<()> {
         Some(program) => served::report(&program, &modules),
         None => Ok(writeln!(io::stdout(), "\nSKIPPED: the times through policy-server need POLICY_SERVER=PATH")?),
     };
-    let parts: [(&str, &dyn Fn() -> Result<()>); 4] = [
+    let parts: [(&str, &dyn Fn() -> Result<()>); 6] = [
         ("requests", &|| requests::report(&modules)),
         ("served", &served),
         ("capacity", &capacity::report),
+        ("admission", &admission::report),
+        ("report", &report::report),
         ("preview", &preview::report),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use pod_placement_cli::{Format, Options, preview, print, settings};
+use pod_placement_cli::{Format, Options, explain, manifests, preview, print, report, settings};
 
 // Reading YAML is mostly small allocations.
 #[global_allocator]
@@ -28,6 +28,12 @@ enum Command {
         #[arg(short, long, value_enum, default_value = "text")]
         output: Format,
     },
+    /// Show what a lost zone or node would take down
+    Report(report::Arguments),
+    /// Say where a pod's rules come from, and why it is Pending
+    Explain(explain::Arguments),
+    /// Print the policies and RBAC that some settings need
+    Manifests(manifests::Arguments),
     /// Validate settings
     #[command(after_help = "Exits with 0 if they are valid, and 2 if not.")]
     Check {
@@ -48,9 +54,12 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     let (text, code) = match command {
         Command::Preview { options, output } => {
-            let report = preview(&options)?;
-            (print(&report, output)?, if report.has_refusal() { REFUSED } else { 0 })
+            let previewed = preview(&options)?;
+            (print(&previewed, output)?, if previewed.has_refusal() { REFUSED } else { 0 })
         }
+        Command::Report(arguments) => report::run(&arguments).map(|output| (output.text, output.code))?,
+        Command::Explain(arguments) => explain::run(&arguments).map(|output| (output.text, output.code))?,
+        Command::Manifests(arguments) => manifests::run(&arguments).map(|output| (output.text, output.code))?,
         Command::Check { file } => {
             let valid = settings::read_all(&file)?;
             (valid.iter().map(|loaded| format!("{}: valid\n", loaded.origin)).collect(), 0)

@@ -7,6 +7,7 @@ mod crowd;
 mod division;
 mod estimate;
 mod filter;
+pub mod fit;
 mod mend;
 mod pools;
 mod problem;

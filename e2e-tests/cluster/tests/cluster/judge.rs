@@ -1,12 +1,10 @@
-//! Kubernetes as the judge, on seeded random input. `JUDGE_PODS`, `JUDGE_NAMESPACES` and
-//! `JUDGE_CLUSTERS` set the counts.
+//! Kubernetes as the judge, on seeded random input. `JUDGE_PODS` and `JUDGE_NAMESPACES` set the counts.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pod_placement_cluster_tests::objects::{merged, namespace, node};
+use pod_placement_cluster_tests::objects::{merged, namespace};
 use pod_placement_cluster_tests::{ControlPlane, LiveHost};
 use pod_placement_e2e::{Module, count_from};
 use pod_placement_harness::request::{self, text};
@@ -14,7 +12,6 @@ use pod_placement_harness::{OfflineCluster, Policy, SharedHost};
 use pod_placement_model::Dice;
 use pod_placement_model::generate::{self, NAMESPACE, WHITELIST};
 use pod_placement_model::meaning::{GPU, NOT_READY, items, selected, tolerated};
-use pod_placement_model::shortage::{Scenario, predicted_pending};
 use serde_json::{Value, json};
 
 fn within(object: Value, namespace: &str) -> Value {
@@ -117,30 +114,4 @@ fn annotated_case(dice: &mut Dice<'_>) -> (Value, Value) {
     }
     let unrelated = json!({"spec": {"topologySpreadConstraints": null, "affinity": {"podAntiAffinity": null}}});
     (annotations, request::first_pod(&generate::object("Pod", "web", &merged(generate::template(dice), unrelated))))
-}
-
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "needs a control plane: make test-cluster"]
-async fn capacity_agrees_with_the_scheduler() -> Result<()> {
-    let cluster = ControlPlane::start().await?;
-    let _policy = cluster.install(&json!({"capacity": "Warn"})).await?;
-    let (count, mut short, mut exact) = (count_from("JUDGE_CLUSTERS", 40), 0, 0);
-    for seed in 0..count {
-        let scenario = Dice::seeded(seed, |dice| Scenario::draw(dice, &format!("s{seed}")));
-        cluster.send("DELETE", "/api/v1/nodes", &Value::Null).await?.accepted()?;
-        cluster.create_all(scenario.nodes.iter().map(|given| merged(node("", json!({})), given.clone()))).await?;
-        // Nothing tells when the scheduler's and the policy server's watches have caught up.
-        tokio::time::sleep(Duration::from_millis(150)).await;
-
-        let workload = within(scenario.workload(), "default");
-        let warnings = cluster.create(&workload).await?.warnings;
-        let (predicted, pending) = (predicted_pending(&warnings), cluster.placement(&workload).await?.pending());
-        assert!(predicted <= pending, "seed {seed}: {pending} are Pending, but {warnings:?}");
-        short += u64::from(pending > 0);
-        exact += u64::from(pending > 0 && predicted == pending);
-        cluster.remove(&workload).await?;
-    }
-    println!("{count} clusters: no false alarm, and exact in {exact} of {short} shortages");
-    assert!(short > 0 && exact * 100 >= short * 95);
-    Ok(())
 }

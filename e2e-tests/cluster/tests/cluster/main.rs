@@ -1,11 +1,14 @@
 //! The policy on a real control plane. Each test starts its own, so `make test` leaves them to
 //! `make test-cluster`.
 
+mod capacity;
 mod deploy;
 mod examples;
 mod judge;
 mod lifecycle;
+mod outage;
 mod plugins;
+mod report;
 mod tenants;
 
 use pod_placement_cluster_tests::Reply;

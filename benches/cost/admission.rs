@@ -1,0 +1,3 @@
+pub fn report() -> anyhow::Result<()> {
+    anyhow::bail!("unfinished")
+}

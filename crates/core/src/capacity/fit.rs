@@ -1,0 +1,1 @@
+//! Where one pod fits now, among all the pods that are running.
