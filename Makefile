@@ -29,9 +29,9 @@ WASM := --locked --target wasm32-unknown-unknown
 .PHONY: always demo test lint lint-more golden test-cluster e2e-tests fuzz bench bench-placement \
 	push set-repository artifacthub kwctl clean
 
-# Cargo knows best whether anything has changed.
+# Cargo knows best whether anything has changed. The linker flag writes each address in as few bytes as it needs.
 policy.wasm: $(RUST) always
-	cargo rustc $(WASM) --profile module --lib --crate-type cdylib
+	cargo rustc $(WASM) --profile module --lib --crate-type cdylib -- -C link-arg=--compress-relocations
 	@cmp -s $(WASM_DIR)/module/pod_placement.wasm $@ || cp $(WASM_DIR)/module/pod_placement.wasm $@
 
 demo: policy.wasm

@@ -2,30 +2,21 @@
 
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use pod_placement_core::message::one_line;
-use pod_placement_core::{Error, Fault, Settings, json};
-use serde::Deserialize;
+use pod_placement_core::{Error, Fault, Settings};
 use typed_arena::Arena;
 
-use crate::admission::{AdmissionRequest, LONGEST_REFUSAL, Response};
+use crate::admission::{AdmissionRequest, LONGEST_REFUSAL, PAYLOAD, Response, edited_object};
 use crate::host::{Host, HostCluster};
-use crate::json::text_within;
+use crate::text::text_within;
+use pod_placement_core::json::Json;
 
 /// An update holds two objects of up to 3 MiB each, and the settings come with it.
 const LARGEST_PAYLOAD_MIB: usize = 8;
 const LARGEST_SETTINGS_MIB: usize = 2;
 
-#[derive(Deserialize)]
-#[serde(expecting = "a map with a request and settings")]
-struct Payload<'a> {
-    #[serde(borrow)]
-    request: AdmissionRequest<'a>,
-    #[serde(borrow, default)]
-    settings: json::Raw<'a>,
-}
-
 /// Reads and checks settings from their JSON.
 pub fn read_settings(bytes: &[u8]) -> Result<Settings, Fault> {
-    let settings: Settings = json::parse(text_within(bytes, LARGEST_SETTINGS_MIB)?)?;
+    let settings = Settings::parse(text_within(bytes, LARGEST_SETTINGS_MIB)?)?;
     settings.check().map(|()| settings)
 }
 
@@ -41,18 +32,20 @@ pub fn validate(payload: &[u8], host: &dyn Host) -> Vec<u8> {
 }
 
 fn answer(bytes: &[u8], host: &dyn Host) -> Result<Vec<u8>, Error> {
-    let Payload { request, settings } =
-        serde_json::from_str(text_within(bytes, LARGEST_PAYLOAD_MIB)?).map_err(Fault::from)?;
-    let settings: Settings = settings.read("").map_err(Error::Settings)?;
+    let mut payload = Json::read(text_within(bytes, LARGEST_PAYLOAD_MIB)?, PAYLOAD)?;
+    let request = AdmissionRequest::read(&payload)?;
+    let settings = Settings::from_tree(payload.at(&["settings"]).unwrap_or(&Json::Null)).map_err(Error::Settings)?;
     let answers = Arena::new();
     let cluster = HostCluster::new(host, &answers);
     let decision = request.decide(&settings, &cluster)?;
-    let object = (!decision.edits.is_empty() && !decision.is_refusal()).then(|| request.into_edited(&decision.edits));
-    let response = Response::new(&decision, object.transpose()?);
+    let template_path = request.template_path();
+    let is_edited = !decision.edits.is_empty() && !decision.is_refusal();
+    let object = is_edited.then(|| edited_object(&mut payload, template_path, &decision.edits)).transpose()?;
+    let response = Response::new(&decision, object);
     let answer = response.to_bytes(bytes.len());
     // Kubewarden discards the instance after each request, so freeing all this would be wasted work.
     if cfg!(target_arch = "wasm32") {
-        std::mem::forget((response, decision, cluster, settings));
+        std::mem::forget((payload, response, decision, cluster, settings));
     }
     Ok(answer)
 }

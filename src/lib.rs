@@ -6,7 +6,7 @@
 mod admission;
 mod entry;
 pub mod host;
-mod json;
+mod text;
 
 pub use admission::{Messages, OVERRIDES_ANNOTATION, edited};
 pub use entry::{read_settings, validate, validate_settings};
@@ -14,6 +14,10 @@ pub use entry::{read_settings, validate, validate_settings};
 #[cfg(target_arch = "wasm32")]
 mod wapc {
     use wapc_guest::register_function;
+
+    // Smaller than Rust's own allocator, and about twice as quick.
+    #[global_allocator]
+    static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
     struct Kubewarden;
 

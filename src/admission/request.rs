@@ -1,34 +1,19 @@
 //! Turns an AdmissionRequest into the core's typed request.
 
-use pod_placement_core::edit::Edit;
-use pod_placement_core::json::{self, Raw, Text};
+use pod_placement_core::json::{Raw, Text};
 use pod_placement_core::kubernetes::{Kind, Labels, Object};
-use pod_placement_core::{Action, Cluster, Decision, Error, Fault, Request, Settings, User, decide};
-use serde::de::DeserializeSeed;
-use serde::{Deserialize, Deserializer};
+use pod_placement_core::{Action, Cluster, Decision, Error, Fault, Request, Settings, User, Within, decide};
+use serde::Deserialize;
 
-use super::splice::splice;
-use crate::json::{Json, Shape};
+use pod_placement_core::json::{Json, Shape};
 
-const POD_SPEC: [(&str, Shape); 2] = [("containers", Shape::FLAT), ("initContainers", Shape::FLAT)];
-const TEMPLATE: Shape = Shape(&[("metadata", Shape::FLAT), ("spec", Shape(&POD_SPEC))]);
-/// The maps that the core reads a few fields of. Opening them in the first pass spares a second pass over
-/// the rest. It serves every kind, since the kind may come later in the payload than the object.
-pub(super) const OBJECT: Shape = Shape(&[
-    ("metadata", Shape::FLAT),
-    (
-        "spec",
-        Shape(&[
-            POD_SPEC[0],
-            POD_SPEC[1],
-            ("template", TEMPLATE),
-            ("jobTemplate", Shape(&[("spec", Shape(&[("template", TEMPLATE)]))])),
-        ]),
-    ),
+pub const PAYLOAD: Shape = Shape::Only(&[
+    ("request", Shape::Only(&[("object", Object::SHAPE), ("oldObject", Object::SHAPE)])),
+    ("settings", Shape::Everything),
 ]);
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase", bound = "'de: 'a", expecting = "a map")]
+#[serde(rename_all = "camelCase", bound = "'de: 'a")]
 pub struct AdmissionRequest<'a> {
     operation: Text<'a>,
     kind: Type<'a>,
@@ -40,16 +25,17 @@ pub struct AdmissionRequest<'a> {
     name: Text<'a>,
     #[serde(default)]
     namespace: Text<'a>,
-    user_info: Option<UserInfo<'a>>,
-    #[serde(default, deserialize_with = "opened")]
-    object: Json<'a>,
-    #[serde(default, deserialize_with = "opened")]
-    old_object: Json<'a>,
+    #[serde(default)]
+    user_info: Raw<'a>,
+    #[serde(skip)]
+    object: Option<&'a Json<'a>>,
+    #[serde(skip)]
+    old_object: Option<&'a Json<'a>>,
 }
 
 /// A request's `kind` or `resource`.
 #[derive(Default, Deserialize)]
-#[serde(bound = "'de: 'a", expecting = "a map")]
+#[serde(bound = "'de: 'a")]
 struct Type<'a> {
     #[serde(default)]
     group: Text<'a>,
@@ -58,7 +44,7 @@ struct Type<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a", expecting = "a map")]
+#[serde(default, bound = "'de: 'a")]
 struct UserInfo<'a> {
     username: Text<'a>,
     groups: Option<Vec<Text<'a>>>,
@@ -80,19 +66,18 @@ struct Reference<'a> {
     annotations: Raw<'a>,
 }
 
-fn opened<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Json<'a>, D::Error> {
-    OBJECT.deserialize(deserializer)
-}
-
 impl<'a> AdmissionRequest<'a> {
+    pub fn read(payload: &'a Json<'a>) -> Result<Self, Fault> {
+        let request = payload.at(&["request"]).ok_or_else(|| Fault::at("request", "is missing"))?;
+        let [object, old_object] = ["object", "oldObject"].map(|field| request.at(&[field]).filter(|it| !it.is_null()));
+        Ok(Self { object, old_object, ..Self::deserialize(request).within("request")? })
+    }
+
     pub fn decide(&self, settings: &Settings, cluster: &dyn Cluster) -> Result<Decision, Error> {
-        let heading = || Heading::deserialize(&self.object).unwrap_or_default();
+        let heading = || self.object.and_then(|it| Heading::deserialize(it).ok()).unwrap_or_default();
         let namespace = if self.namespace.is_empty() { heading().metadata.namespace } else { self.namespace.clone() };
-        let user = self
-            .user_info
-            .as_ref()
-            .map(|it| User { name: it.username.clone(), groups: it.groups.clone().unwrap_or_default() });
-        let user = user.unwrap_or_default();
+        let UserInfo { username, groups } = self.user_info.read("request.userInfo")?;
+        let user = User { name: username, groups: groups.unwrap_or_default() };
         let ask = |action: Action<'_>| {
             decide(&Request { namespace: &namespace, user: user.clone(), action }, settings, cluster)
         };
@@ -106,7 +91,7 @@ impl<'a> AdmissionRequest<'a> {
                 ask(Action::Bind { pod: &metadata.name, node: &target.name, annotations: &annotations })
             }
             ("UPDATE", "scale", _) => self.scale().map_or_else(|| Ok(Decision::default()), ask),
-            ("CREATE", "", _) => self.read(&self.object).and_then(|new| ask(Action::Create(&new))),
+            ("CREATE", "", _) => self.typed(self.object, "object").and_then(|new| ask(Action::Create(&new))),
             ("UPDATE", "", _) => self.update(ask),
             ("", ..) => return Err(Fault::at("request.operation", "is missing").into()),
             _ => Ok(Decision::default()),
@@ -118,25 +103,24 @@ impl<'a> AdmissionRequest<'a> {
         }
     }
 
-    pub fn into_edited(self, edits: &[Edit]) -> Result<Json<'a>, Fault> {
-        let template_path = if &*self.kind.kind == "Binding" { &[] } else { self.kind().template_path() };
-        splice(self.object, self.old_object, template_path, edits)
+    /// The path to the pod's `metadata` and `spec`, or to a Binding's `metadata`.
+    pub fn template_path(&self) -> &'static [&'static str] {
+        if &*self.kind.kind == "Binding" { &[] } else { self.kind().template_path() }
     }
 
     fn kind(&self) -> Kind<'_> {
         Kind::new(&self.kind.group, &self.kind.kind)
     }
 
-    fn read<'s>(&'s self, json: &'s Json<'s>) -> Result<Object<'s>, Error> {
-        if json.is_null() {
-            return Err(Fault::at("request", "object or oldObject is missing").into());
-        }
-        Ok(Object::read(self.kind(), json)?)
+    fn typed<'s>(&'s self, json: Option<&'s Json<'s>>, field: &str) -> Result<Object<'s>, Error> {
+        let json = json.ok_or_else(|| Fault::at(field, "is missing").within(&"request"))?;
+        Ok(Object::from_tree(self.kind(), json)?)
     }
 
     fn update(&self, ask: impl Fn(Action<'_>) -> Result<Decision, Error>) -> Result<Decision, Error> {
-        let (old, new, path) = (&self.read(&self.old_object)?, &self.read(&self.object)?, self.kind().template_path());
-        let keeps_template = self.kind() != Kind::Pod && self.object.at(path) == self.old_object.at(path);
+        let (old, new) = (&self.typed(self.old_object, "oldObject")?, &self.typed(self.object, "object")?);
+        let [before, after] = [self.old_object, self.object].map(|json| json?.at(self.template_path()));
+        let keeps_template = self.kind() != Kind::Pod && before == after;
         ask(if keeps_template { Action::Resize { old, new } } else { Action::Update { old, new } })
     }
 
@@ -147,32 +131,7 @@ impl<'a> AdmissionRequest<'a> {
             |kind: &Kind<'_>| resource.kind.strip_suffix('s').is_some_and(|it| it.eq_ignore_ascii_case(kind.name()));
         let kind = kinds.into_iter().find(|kind| is_named(kind) && kind.group() == &*resource.group)?;
         // A Scale leaves out a count of zero.
-        let count = |scale: &Json<'_>| scale.at(&["spec", "replicas"]).map_or(Some(0), |it| json::read(it).ok());
-        Some(Action::Scale { kind, name: &self.name, from: count(&self.old_object)?, to: count(&self.object)? })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use rstest::rstest;
-
-    /// A field that is left raw reads the same as one that is opened, and opening one that the core keeps
-    /// as text panics.
-    #[rstest]
-    fn the_shape_changes_nothing_that_the_core_reads(
-        #[values(Kind::Pod, Kind::Deployment, Kind::CronJob)] kind: Kind<'static>,
-    ) {
-        let container = r#"[{"resources":{"limits":{"cpu":2}}}]"#;
-        let pod = format!(
-            r#"{{"metadata":{{"labels":{{"a":"b"}}}},"spec":{{"containers":{container},"initContainers":{container}}}}}"#
-        );
-        let text = kind.template_path().iter().rev().fold(pod, |inner, key| format!(r#"{{"{key}":{inner}}}"#));
-        for shape in [OBJECT, Shape::FLAT] {
-            let tree = Json::read(&text, shape).unwrap();
-            let object = Object::read(kind, &tree).unwrap();
-            let pod = object.pod("shop").unwrap();
-            assert_eq!((pod.labels.get("a"), pod.demand().requests["cpu"].to_string()), (Some("b"), "2".to_owned()));
-        }
+        let count = |scale: &Json<'_>| scale.at(&["spec", "replicas"]).map_or(Some(0), |it| u32::deserialize(it).ok());
+        Some(Action::Scale { kind, name: &self.name, from: count(self.old_object?)?, to: count(self.object?)? })
     }
 }

@@ -7,7 +7,7 @@ use pod_placement_core::message::{counted, one_line};
 use pod_placement_core::{Decision, Error, Finding, Severity};
 use serde::Serialize;
 
-use crate::json::Json;
+use pod_placement_core::json::Json;
 
 /// The audit annotation that lists the matching overrides, separated by commas.
 pub const OVERRIDES_ANNOTATION: &str = "overrides";

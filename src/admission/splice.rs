@@ -3,12 +3,12 @@
 use k8s_openapi::api::core::v1::{self as api, NodeSelectorRequirement, NodeSelectorTerm, PreferredSchedulingTerm};
 use pod_placement_core::Fault;
 use pod_placement_core::edit::{Change, Edit, Field, RuleAt};
-use pod_placement_core::kubernetes::Kind;
 use pod_placement_core::kubernetes::names::{PREFERRED, REQUIRED};
+use pod_placement_core::kubernetes::{Kind, Object};
 use serde::Serialize;
 
-use super::request::OBJECT;
-use crate::json::Json;
+use super::editing::Editing;
+use pod_placement_core::json::Json;
 
 const SPREAD: &[&str] = &["topologySpreadConstraints"];
 const TOLERATIONS: &[&str] = &["tolerations"];
@@ -18,11 +18,21 @@ const NODE_PREFERENCES: &[&str] = &["affinity", "nodeAffinity", PREFERRED];
 
 /// The JSON of a new Pod or workload, with these edits made to its pod.
 pub fn edited(object: &str, kind: Kind<'_>, edits: &[Edit]) -> Result<String, Fault> {
-    let edited = splice(Json::read(object, OBJECT)?, Json::Null, kind.template_path(), edits)?;
+    let edited = splice(Json::read(object, Object::SHAPE)?, Json::Null, kind.template_path(), edits)?;
     Ok(serde_json::to_string(&edited)?)
 }
 
-pub fn splice<'a>(
+/// Takes the object out of a call's payload, with these edits made.
+pub fn edited_object<'a>(
+    payload: &mut Json<'a>,
+    template_path: &[&'static str],
+    edits: &[Edit],
+) -> Result<Json<'a>, Fault> {
+    let mut take = |field| payload.reach(&["request", field]).map(std::mem::take);
+    splice(take("object")?, take("oldObject")?, template_path, edits)
+}
+
+fn splice<'a>(
     mut object: Json<'a>,
     mut stored: Json<'a>,
     template_path: &[&'static str],

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use typed_arena::Arena;
 
-use crate::json::text_within;
+use crate::text::text_within;
 
 /// Kubewarden's list call hangs without the right to list, so a `get` of this name goes first. Kubewarden puts
 /// the name at the end of the URL, which makes it a list of nothing. That tests the very right, and since it

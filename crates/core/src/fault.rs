@@ -2,12 +2,18 @@
 
 use std::fmt::{self, Display};
 
-use crate::message::one_line;
+use serde::de::{Expected, Unexpected};
+
+use crate::message::{Quoted, one_line};
 
 const LONGEST_PATH: usize = 200;
 
+/// Boxed, so that a result is no larger than its value.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Details {
     path: String,
     cause: String,
 }
@@ -17,50 +23,80 @@ impl Fault {
         Self::at("", cause)
     }
 
+    #[cold]
     pub fn at(path: &str, cause: impl Display) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
+        Self(Box::new(Details { path: path.to_owned(), cause: cause.to_string() }))
     }
 
     /// Moves the fault down a level: `parent` goes in front of its path.
-    pub fn within(self, parent: &dyn Display) -> Self {
-        let parent = parent.to_string();
-        let joined = parent.is_empty() || self.path.is_empty() || self.path.starts_with('[');
-        Self { path: format!("{parent}{}{}", if joined { "" } else { "." }, self.path), ..self }
+    #[cold]
+    pub fn within(mut self, parent: &dyn Display) -> Self {
+        let (parent, path) = (parent.to_string(), &self.0.path);
+        let joined = parent.is_empty() || path.is_empty() || path.starts_with('[');
+        self.0.path = format!("{parent}{}{path}", if joined { "" } else { "." });
+        self
     }
 
     /// Adds to the end of the cause.
-    pub fn noting(self, note: impl Display) -> Self {
-        Self { cause: format!("{}{note}", self.cause), ..self }
+    pub fn noting(mut self, note: impl Display) -> Self {
+        self.0.cause += &note.to_string();
+        self
     }
 }
 
 impl Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "{}: ", one_line(&self.path, LONGEST_PATH))?;
+        if !self.0.path.is_empty() {
+            write!(f, "{}: ", one_line(&self.0.path, LONGEST_PATH))?;
         }
-        f.write_str(&self.cause)
+        f.write_str(&self.0.cause)
     }
 }
 
 impl std::error::Error for Fault {}
 
-impl From<serde_json::Error> for Fault {
-    /// The line and column are left out: they count in JSON that no person wrote.
-    fn from(error: serde_json::Error) -> Self {
-        let position = format!(" at line {} column {}", error.line(), error.column());
-        let cause = error.to_string();
-        let cause = cause.strip_suffix(&position).unwrap_or(&cause);
-        let numbers = [("i32", "a whole number"), ("u32", "a whole number"), ("i64", "a whole number")];
-        let plain = numbers.iter().find_map(|(name, words)| Some(format!("{}{words}", cause.strip_suffix(name)?)));
-        Self::new(plain.as_deref().unwrap_or(cause))
+impl serde::de::Error for Fault {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self::new(cause)
+    }
+
+    fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        let expected = expected.to_string();
+        let expected = match &*expected {
+            "i32" | "u32" => "a whole number of 32 bits",
+            "i64" => "a whole number of 64 bits",
+            "a boolean" => "true or false",
+            words => words,
+        };
+        let found = match found {
+            Unexpected::Bool(value) => value.to_string(),
+            Unexpected::Signed(number) => number.to_string(),
+            Unexpected::Unsigned(number) => number.to_string(),
+            Unexpected::Float(number) => serde_json::to_string(&number).unwrap_or_default(),
+            Unexpected::Str(text) => Quoted(text).to_string(),
+            Unexpected::Seq => "a list".to_owned(),
+            Unexpected::Map => "a map".to_owned(),
+            _ => "null".to_owned(),
+        };
+        Self::new(format_args!("expected {expected}, not {found}"))
+    }
+
+    fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        Self::invalid_type(found, expected)
+    }
+
+    fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
+        Self::new(format_args!("unknown field {}; use one of {}", Quoted(field), known.join(", ")))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::at(field, "is missing")
     }
 }
 
-impl From<serde_path_to_error::Error<serde_json::Error>> for Fault {
-    fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
-        let path = if error.path().iter().len() == 0 { String::new() } else { error.path().to_string() };
-        Self { path, ..error.into_inner().into() }
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        Self::new(error)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::cluster::{Snapshot, Stored};
 use crate::kubernetes::names::{HOSTNAME, PREFERRED, REQUIRED, ZONE};
 use crate::kubernetes::{Kind, Object, Pod};
-use crate::{Action, Decision, Request, Settings, User, json, record};
+use crate::{Action, Decision, Request, Settings, User, record};
 
 const NAMESPACE: &str = "shop";
 
@@ -27,7 +27,7 @@ impl Case {
     /// `owner`, `ownerName`, `replicas`, the pod's `spec` and the `workload`'s, and four short forms of
     /// affinity: `terms`, `prefers`, `apart` and `together`.
     pub fn new(settings: &str, object: &str) -> Self {
-        let settings: Settings = json::parse(&yaml(settings).to_string()).unwrap();
+        let settings = Settings::parse(&yaml(settings).to_string()).unwrap();
         settings.check().unwrap();
         let given = yaml(object);
         let kind = given["kind"].as_str().unwrap_or("Pod").to_owned();

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Age, Cluster, Lookup, Unavailable};
-use crate::json;
 use crate::kubernetes::{Claim, Kind, Namespace, Node, NodePool, Object, RunningPod, RuntimeClass, Volume};
 use crate::message::Quoted;
 
@@ -54,7 +53,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn get<'s, T: Deserialize<'s>>(&'s self, kind: &'s str, name: &str) -> Lookup<T> {
-        json::read(self.find(kind, "", name)?).map_err(Unavailable::unreadable)
+        serde_json::from_str(self.find(kind, "", name)?.get()).map_err(Unavailable::unreadable)
     }
 
     fn list<'s, T: Deserialize<'a>>(&self, parsed: &'s Parsed<T>, kind: &str, namespace: &str) -> Lookup<&'s [T]> {
@@ -62,7 +61,7 @@ impl<'a> Snapshot<'a> {
             let objects: &BTreeMap<(&str, &str, &str), &'a RawValue> = &self.objects;
             let listed = objects.range((kind, namespace, "")..).take_while(|(id, _)| (id.0, id.1) == (kind, namespace));
             let named = |name, fault| Unavailable::Unreadable(format!("{}: {fault}", Quoted(name)));
-            listed.map(|(id, &json)| json::read(json).map_err(|fault| named(id.2, fault))).collect()
+            listed.map(|(id, &json)| serde_json::from_str(json.get()).map_err(|fault| named(id.2, fault))).collect()
         };
         parsed.get_or_init(parse).as_deref().map_err(Clone::clone)
     }

@@ -3,11 +3,13 @@
 use k8s_openapi::api::core::v1::PersistentVolumeClaimVolumeSource;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::metadata::Metadata;
+use super::node::NameAndLabels;
 use super::{Kind, Labels, Owner, Selector};
-use crate::json::{self, Raw, Text};
+use crate::json::{Json, Raw, Shape, Text};
 use crate::{Fault, Within};
 
 pub struct Object<'a> {
@@ -21,14 +23,14 @@ pub struct Object<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(bound = "'de: 'a, Spec: Deserialize<'de>", expecting = "a map")]
+#[serde(bound = "'de: 'a, Spec: Deserialize<'de>")]
 struct Document<'a, Spec> {
     metadata: Option<Metadata<'a>>,
     spec: Option<Spec>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a", expecting = "a map")]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 pub(super) struct WorkloadSpec<'a> {
     replicas: Raw<'a>,
     completions: Raw<'a>,
@@ -43,7 +45,7 @@ pub(super) struct WorkloadSpec<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a", expecting = "a map")]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 pub(super) struct PodSpec<'a> {
     pub containers: Option<Vec<Container<'a>>>,
     pub init_containers: Option<Vec<Container<'a>>>,
@@ -65,7 +67,7 @@ pub(super) struct PodSpec<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a", expecting = "a map")]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 pub(super) struct Container<'a> {
     pub resources: Raw<'a>,
     pub ports: Raw<'a>,
@@ -81,14 +83,31 @@ pub struct RollingUpdate {
 }
 
 impl<'a> Object<'a> {
-    pub fn read(kind: Kind<'a>, source: impl Deserializer<'a, Error = serde_json::Error>) -> Result<Self, Fault> {
+    /// The maps of which only a few fields are read. Opening them in the first pass spares a second pass over
+    /// the rest, and changes nothing else. It serves every kind.
+    pub const SHAPE: Shape = {
+        const POD_SPEC: [(&str, Shape); 2] = [("containers", Shape::FLAT), ("initContainers", Shape::FLAT)];
+        const TEMPLATE: (&str, Shape) =
+            ("template", Shape::Only(&[("metadata", Shape::FLAT), ("spec", Shape::Only(&POD_SPEC))]));
+        const JOB_TEMPLATE: (&str, Shape) = ("jobTemplate", Shape::Only(&[("spec", Shape::Only(&[TEMPLATE]))]));
+        Shape::Only(&[
+            ("metadata", Shape::FLAT),
+            ("spec", Shape::Only(&[POD_SPEC[0], POD_SPEC[1], TEMPLATE, JOB_TEMPLATE])),
+        ])
+    };
+
+    pub fn read(kind: Kind<'a>, json: &'a RawValue) -> Result<Self, Fault> {
+        Self::from_tree(kind, &Json::read(json.get(), Self::SHAPE)?)
+    }
+
+    pub fn from_tree(kind: Kind<'a>, source: &Json<'a>) -> Result<Self, Fault> {
         if kind == Kind::Pod {
-            let Document { metadata, spec } = json::read(source)?;
+            let Document { metadata, spec } = Deserialize::deserialize(source)?;
             let metadata = metadata.unwrap_or_default();
             let pod_metadata = metadata.clone();
             return Ok(Self { kind, metadata, workload: WorkloadSpec::default(), pod_metadata, pod_spec: spec });
         }
-        let Document::<WorkloadSpec<'_>> { metadata, mut spec } = json::read(source)?;
+        let Document::<WorkloadSpec<'_>> { metadata, mut spec } = Deserialize::deserialize(source)?;
         if kind == Kind::CronJob {
             spec = spec.and_then(|cron_job| cron_job.job_template?.spec);
         }
@@ -174,6 +193,28 @@ impl<'a> Object<'a> {
         Ok((strategy.r#type.as_deref() != Some("Recreate")).then(|| strategy.rolling_update.unwrap_or_default()))
     }
 
+    /// The names in a StatefulSet's `volumeClaimTemplates`.
+    pub fn claim_templates(&self) -> Vec<Text<'a>> {
+        #[derive(Deserialize)]
+        struct ClaimTemplate<'a> {
+            #[serde(borrow)]
+            metadata: NameAndLabels<'a>,
+        }
+        let templates: Vec<ClaimTemplate<'a>> = self.workload.volume_claim_templates.read_or_default();
+        templates.into_iter().map(|each| each.metadata.name).collect()
+    }
+
+    /// The PersistentVolumeClaims that every replica mounts.
+    pub fn shared_claims(&self) -> Vec<String> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct PodVolume {
+            persistent_volume_claim: Option<PersistentVolumeClaimVolumeSource>,
+        }
+        let volumes = self.pod_spec.iter().flat_map(|spec| spec.volumes.read_or_default::<Vec<PodVolume>>());
+        volumes.filter_map(|each| Some(each.persistent_volume_claim?.claim_name)).collect()
+    }
+
     /// The PersistentVolumeClaims that the replica with this ordinal mounts.
     pub fn claims(&self, ordinal: u32) -> Vec<String> {
         #[derive(Deserialize)]
@@ -184,7 +225,7 @@ impl<'a> Object<'a> {
         #[derive(Deserialize)]
         struct ClaimTemplate<'a> {
             #[serde(borrow)]
-            metadata: Metadata<'a>,
+            metadata: NameAndLabels<'a>,
         }
         let templates: Vec<ClaimTemplate<'_>> = self.workload.volume_claim_templates.read_or_default();
         let own = templates.iter().map(|each| format!("{}-{}-{ordinal}", &*each.metadata.name, self.name()));
@@ -196,5 +237,27 @@ impl<'a> Object<'a> {
 impl<'a> PodSpec<'a> {
     pub(super) fn placement(&self) -> [&'a str; 4] {
         [self.affinity, self.node_selector, self.tolerations, self.topology_spread_constraints].map(Raw::text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rstest::rstest;
+
+    /// Opening a field that is kept as text panics, and leaving one raw must make no difference.
+    #[rstest]
+    fn the_shape_changes_nothing_that_is_read(
+        #[values(Kind::Pod, Kind::Deployment, Kind::CronJob)] kind: Kind<'static>,
+    ) {
+        let containers = r#"[{"resources":{"limits":{"cpu":2}}}]"#;
+        let spec = format!(r#"{{"containers":{containers},"initContainers":{containers}}}"#);
+        let pod = format!(r#"{{"metadata":{{"labels":{{"a":"b"}}}},"spec":{spec}}}"#);
+        let text = kind.template_path().iter().rev().fold(pod, |inner, key| format!(r#"{{"{key}":{inner}}}"#));
+        for shape in [Object::SHAPE, Shape::FLAT] {
+            let object = Object::from_tree(kind, &Json::read(&text, shape).unwrap()).unwrap();
+            let pod = object.pod("shop").unwrap();
+            assert_eq!((pod.labels.get("a"), pod.demand().requests["cpu"].to_string()), (Some("b"), "2".to_owned()));
+        }
     }
 }

@@ -6,9 +6,8 @@
 use std::fmt::{self, Display};
 use std::ops::Add;
 
-use serde::de::Error;
+use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
 use crate::message::Quoted;
 
@@ -80,10 +79,37 @@ impl Add for Quantity {
 /// From a string or a number.
 impl<'de> Deserialize<'de> for Quantity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match <&RawValue>::deserialize(deserializer)?.get().trim_matches('"') {
-            "null" => Ok(Self::ZERO),
-            text => Self::parse(text).ok_or_else(|| D::Error::custom(format!("{} is not a quantity", Quoted(text)))),
+        struct Amount;
+
+        impl Visitor<'_> for Amount {
+            type Value = Quantity;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a quantity")
+            }
+
+            fn visit_str<E: Error>(self, text: &str) -> Result<Quantity, E> {
+                Quantity::parse(text).ok_or_else(|| E::custom(format!("{} is not a quantity", Quoted(text))))
+            }
+
+            fn visit_u64<E: Error>(self, number: u64) -> Result<Quantity, E> {
+                Ok(Quantity::ONE.times(number))
+            }
+
+            fn visit_i64<E: Error>(self, number: i64) -> Result<Quantity, E> {
+                self.visit_u64(number.try_into().unwrap_or(0))
+            }
+
+            fn visit_f64<E: Error>(self, number: f64) -> Result<Quantity, E> {
+                self.visit_str(&serde_json::to_string(&number).map_err(E::custom)?)
+            }
+
+            fn visit_unit<E: Error>(self) -> Result<Quantity, E> {
+                Ok(Quantity::ZERO)
+            }
         }
+
+        deserializer.deserialize_any(Amount)
     }
 }
 

@@ -95,6 +95,11 @@ impl<'a> RunningPod<'a> {
         self.metadata.resource_version.parse().ok()
     }
 
+    /// The bytes of its affinity, which bound the work of reading its terms.
+    pub fn affinity_size(&self) -> usize {
+        self.spec.affinity.text().len()
+    }
+
     /// Its required anti-affinity terms. `namespace` is the pod's own.
     pub fn repelling_terms(&self, namespace: &str) -> &[AffinityTerm] {
         self.repelling_terms.get_or_init(|| {

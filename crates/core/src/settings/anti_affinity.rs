@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::loose::{List, Map, Scalar, Strings, choice};
+use super::loose::{List, Scalar, Strings, choice};
 use super::selector::{Expression, LabelSelector, MatchLabels, selector_of};
 use crate::kubernetes::{Selector, Strength};
 
@@ -21,7 +21,7 @@ pub struct AntiAffinityEntry {
     #[cfg_attr(feature = "schema", schemars(range(min = 1, max = 100)))]
     pub(super) weight: Option<i32>,
     /// The pods to keep away from. Default: the pod's own peers.
-    pub(super) away_from: Option<Map<AwayFrom>>,
+    pub(super) away_from: Option<AwayFrom>,
 }
 
 impl AntiAffinityEntry {
@@ -40,7 +40,7 @@ impl AntiAffinityEntry {
 
     /// None for the pod's own peers.
     pub fn away_from(&self) -> Option<&AwayFrom> {
-        self.away_from.as_deref()
+        self.away_from.as_ref()
     }
 }
 

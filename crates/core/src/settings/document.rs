@@ -6,14 +6,13 @@ use super::annotations::NamespaceRules;
 use super::effective::EffectiveSettings;
 use super::exempt::Exempt;
 use super::layer::{Capacity, HighAvailability, Layer};
-use super::loose::{Map, Scalar};
+use super::loose::Scalar;
 use super::matcher::{Matcher, Subject};
 use super::merge::Layers;
 use crate::Fault;
+use crate::json::{Json, Shape};
 
-/// Deserializing checks their form, and [`Settings::check`] their meaning.
-#[derive(Default, Deserialize)]
-#[serde(from = "Option<Map<Layer>>")]
+/// [`Settings::parse`] checks their form, and [`Settings::check`] their meaning.
 pub struct Settings {
     pub exempt: Exempt,
     pub namespace_annotations: bool,
@@ -22,23 +21,25 @@ pub struct Settings {
     pub(super) overrides: Vec<Layer>,
 }
 
-impl From<Option<Map<Layer>>> for Settings {
-    fn from(written: Option<Map<Layer>>) -> Self {
-        let Map(mut base) = written.unwrap_or_default();
+impl Settings {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        Self::from_tree(&Json::read(text, Shape::Everything)?)
+    }
+
+    pub fn from_tree(json: &Json<'_>) -> Result<Self, Fault> {
+        let mut base = Option::<Layer>::deserialize(json)?.unwrap_or_default();
         let mut overrides = base.overrides.take().map(|list| list.0).unwrap_or_default();
         for (index, each) in overrides.iter_mut().enumerate() {
             each.name.get_or_insert_with(|| Scalar(format!("overrides[{index}]")));
         }
-        Self {
-            exempt: base.exempt.take().map(|exempt| exempt.0).unwrap_or_default(),
+        Ok(Self {
+            exempt: base.exempt.take().map(|exempt| *exempt).unwrap_or_default(),
             namespace_annotations: base.namespace_annotations.take().unwrap_or_default(),
             base,
             overrides,
-        }
+        })
     }
-}
 
-impl Settings {
     pub fn override_names(&self) -> impl Iterator<Item = &str> {
         self.overrides.iter().filter_map(Layer::name)
     }

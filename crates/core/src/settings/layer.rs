@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::anti_affinity::AntiAffinityEntry;
 use super::autoscaler::Autoscaler;
 use super::exempt::Exempt;
-use super::loose::{List, Map, Nullable, Scalar, Strings, choice};
+use super::loose::{List, Nullable, Scalar, Strings, choice};
 use super::matcher::Matcher;
 use super::nodes::Nodes;
 use super::spread::SpreadEntry;
@@ -31,24 +31,24 @@ pub struct Layer {
     /// Pod anti-affinity terms to add.
     pub anti_affinity: Option<List<AntiAffinityEntry>>,
     /// Which labels identify the replicas of one workload.
-    pub peers: Option<Map<Peers>>,
+    pub peers: Option<Peers>,
     /// Which nodes pods must, should and must not run on.
-    pub nodes: Option<Map<Nodes>>,
+    pub nodes: Option<Nodes>,
     /// Which tolerations pods get, may have and must not have.
-    pub tolerations: Option<Map<Tolerations>>,
+    pub tolerations: Option<Tolerations>,
     /// Whether a pod may set spec.nodeName. Default: only where no limit is in force.
     pub allow_node_name: Option<bool>,
     /// What to do when a workload's replicas cannot all be placed. Default: Ignore.
     pub capacity: Option<Capacity>,
     /// The nodes that may be added, for `capacity` to count.
-    pub autoscaler: Option<Map<Autoscaler>>,
+    pub autoscaler: Option<Autoscaler>,
     /// With false, report what is missing instead of adding it. Default: true.
     pub mutate: Option<bool>,
     /// Whether a violation refuses the request or only warns. Default: Deny.
     pub on_violation: Option<OnViolation>,
 
     /// Requests that the policy leaves alone.
-    pub exempt: Option<Box<Map<Exempt>>>,
+    pub exempt: Option<Box<Exempt>>,
     /// Honour the Namespace annotations of the PodNodeSelector and PodTolerationRestriction plugins.
     pub namespace_annotations: Option<bool>,
     /// Rules for some pods only. Every matching override applies, in order, over the base.
@@ -58,7 +58,7 @@ pub struct Layer {
     pub name: Option<Scalar>,
     /// All that is given must hold.
     #[serde(rename = "match")]
-    pub matcher: Nullable<Map<Matcher>>,
+    pub matcher: Nullable<Matcher>,
 }
 
 #[derive(Deserialize)]
@@ -82,6 +82,6 @@ impl Layer {
     }
 
     pub fn matcher(&self) -> Option<&Matcher> {
-        self.matcher.get().map(|matcher| &matcher.0)
+        self.matcher.get()
     }
 }

@@ -4,8 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{Error, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::de::{Error, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 use wildcard::WildcardBuilder;
 
@@ -59,7 +58,7 @@ macro_rules! scalars_as_text {
         scalars_as_text!(visit_bool: bool, visit_i64: i64, visit_u64: u64);
 
         fn visit_f64<E: Error>(self, value: f64) -> Result<Self::Value, E> {
-            Err(E::custom(format!("{} is not a whole number; if it is text, put it in quotes", serde_json::json!(value))))
+            Err(E::custom(format!("{} is not a whole number; if it is text, put it in quotes", serde_json::to_string(&value).unwrap_or_default())))
         }
     };
     ($($visit:ident: $type:ty),*) => {$(
@@ -163,39 +162,6 @@ impl Globs {
     }
 }
 
-/// A struct that must be written as a map. Left alone, serde would read `tolerations: [a, b, c]` as
-/// `add`, `allow` and `deny`.
-#[derive(Default)]
-pub struct Map<T>(pub T);
-
-impl<T> Deref for Map<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Map<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct OnlyMap<T>(PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for OnlyMap<T> {
-            type Value = T;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a map of fields")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(map))
-            }
-        }
-
-        deserializer.deserialize_map(OnlyMap(PhantomData)).map(Self)
-    }
-}
-
 /// A list of maps.
 pub struct List<T>(pub Vec<T>);
 
@@ -223,7 +189,11 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<T>, A::Error> {
-                std::iter::from_fn(|| list.next_element().transpose()).map(|item| item.map(|Map(item)| item)).collect()
+                let mut items = Vec::new();
+                while let Some(item) = list.next_element()? {
+                    items.push(item);
+                }
+                Ok(items)
             }
         }
 

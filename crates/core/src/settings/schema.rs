@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::anti_affinity::TermType;
 use super::layer::{Capacity, HighAvailability, Layer, ONLY_AT_THE_TOP, ONLY_IN_OVERRIDES, OnViolation};
-use super::loose::{Choice, EMPTY_LIST, List, Map, Nullable, Scalar, Strings};
+use super::loose::{Choice, EMPTY_LIST, List, Nullable, Scalar, Strings};
 use super::nodes::{Details, NodeValues};
 use super::selector::{self, LabelSelector, SetOperator};
 use super::spread::{InclusionPolicy, WhenUnsatisfiable};
@@ -77,7 +77,6 @@ described!(Scalar, |_| json_schema!({"type": ["string", "integer", "boolean"]}))
 described!(Quantity, |_| json_schema!({"type": ["string", "number"]}));
 described!(Strings, |generator| one_or_many(&generator.subschema_for::<Scalar>()));
 described!(LabelSelector, |generator| generator.subschema_for::<selector::Written>());
-described!(Map<T>, |generator| generator.subschema_for::<T>());
 described!(Nullable<T>, |generator| generator.subschema_for::<Option<T>>());
 described!(List<T>, |generator| json_schema!({"anyOf": [generator.subschema_for::<Vec<T>>(), {"const": EMPTY_LIST}]}));
 described!(NodeValues, |generator| {

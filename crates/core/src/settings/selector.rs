@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::Deserialize;
 
-use super::loose::{Choice, List, Map, Nullable, Scalar, Strings, choice};
+use super::loose::{Choice, List, Nullable, Scalar, Strings, choice};
 use crate::kubernetes::{Requirement, Selector};
 
 pub type MatchLabels = BTreeMap<String, Scalar>;
@@ -13,7 +13,7 @@ pub type MatchLabels = BTreeMap<String, Scalar>;
 choice!(SetOperator { In, NotIn, Exists, DoesNotExist });
 
 #[derive(Deserialize)]
-#[serde(from = "Map<Written>")]
+#[serde(from = "Written")]
 pub struct LabelSelector {
     selector: Selector,
     /// Whether a part was written with nothing after it.
@@ -47,8 +47,8 @@ pub fn selector_of(labels: Option<&MatchLabels>, expressions: Option<&List<Expre
     selector
 }
 
-impl From<Map<Written>> for LabelSelector {
-    fn from(written: Map<Written>) -> Self {
+impl From<Written> for LabelSelector {
+    fn from(written: Written) -> Self {
         Self {
             selector: selector_of(written.match_labels.get(), written.match_expressions.get()),
             has_null: written.match_labels.is_null() || written.match_expressions.is_null(),

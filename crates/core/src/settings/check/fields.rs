@@ -21,14 +21,14 @@ pub fn layer(layer: &Layer) -> Checked {
     at_most(anti_affinity.len(), MOST_RULES)
         .and_then(|()| each(anti_affinity, anti_affinity_entry))
         .within("antiAffinity")?;
-    if_set(&layer.peers, |given| peers(given)).within("peers")?;
-    if_set(&layer.nodes, |given| nodes::maps(given))?;
+    if_set(&layer.peers, peers).within("peers")?;
+    if_set(&layer.nodes, nodes::maps)?;
     let in_key_glob = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./*?".contains(&byte);
     let allowed_keys = layer.nodes.as_ref().and_then(|nodes| nodes.allow_keys.as_ref());
     if_set(&allowed_keys, |globs| patterns(&globs.0, "label key", in_key_glob)).within("nodes.allowKeys")?;
     if_set(&layer.autoscaler, |given| if_set(&given.pools, |pools| each(pools, nodes::pool)))
         .within("autoscaler.pools")?;
-    if_set(&layer.tolerations, |given| tolerations::lists(given)).within("tolerations")
+    if_set(&layer.tolerations, tolerations::lists).within("tolerations")
 }
 
 pub fn exempt(exempt: &Exempt) -> Checked {

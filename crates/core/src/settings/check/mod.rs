@@ -32,7 +32,7 @@ impl Settings {
         in_place(&ONLY_IN_OVERRIDES, &misplaced, "in an item of overrides")?;
         fields::exempt(&self.exempt).within("exempt")?;
         fields::layer(&self.base)?;
-        if_set(&self.base.nodes, |given| nodes::drops_nothing(given))?;
+        if_set(&self.base.nodes, nodes::drops_nothing)?;
         let base = Layers::new(&self.base, []).merge(&no_annotations, None)?;
         merged::contradictions(&base, &self.base, &self.base)?;
         let mut asks = self.namespace_annotations || merged::asks_for_something(&base);

@@ -1,15 +1,8 @@
-//! JSON that is read once, with everything outside placement left as borrowed text.
-
-mod shape;
-mod tree;
-mod view;
-
-pub use shape::Shape;
-pub use tree::Json;
+//! Bytes from the host, as text.
 
 use pod_placement_core::Fault;
 
-/// The bytes as text, unless there are too many.
+/// Unless there are too many.
 pub fn text_within(bytes: &[u8], most_mib: usize) -> Result<&str, Fault> {
     if bytes.len() > most_mib << 20 {
         return Err(Fault::new(format!("{} bytes is over the limit of {most_mib} MiB", bytes.len())));

@@ -1,4 +1,4 @@
-//! Typed values from JSON, borrowing its text where they can.
+//! Values that borrow the text of the JSON that they are read from.
 
 use std::borrow::{Borrow, Cow};
 use std::fmt;
@@ -8,20 +8,8 @@ use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+use super::parse;
 use crate::{Fault, Within};
-
-/// A fault names the path to the field that it is about.
-pub fn read<'a, T: Deserialize<'a>>(source: impl Deserializer<'a, Error = serde_json::Error>) -> Result<T, Fault> {
-    Ok(serde_path_to_error::deserialize(source)?)
-}
-
-/// [`read`], from text.
-pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Fault> {
-    let mut source = serde_json::Deserializer::from_str(text);
-    let value = read(&mut source)?;
-    source.end()?;
-    Ok(value)
-}
 
 /// A field that is kept as text until it is needed.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -36,7 +24,7 @@ impl<'a> Raw<'a> {
 
     /// For a field whose faults nobody needs to hear of.
     pub fn read_or_default<T: Deserialize<'a> + Default>(self) -> T {
-        self.0.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+        self.read("").unwrap_or_default()
     }
 
     /// Empty for a missing or null field.

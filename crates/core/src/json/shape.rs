@@ -2,27 +2,41 @@
 
 use std::fmt;
 
-use pod_placement_core::json::Text;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::Number;
 
-use super::Json;
+use super::{Json, Text};
 
-/// Opened lists hold containers, and opened maps at most annotations. No real object comes near these.
-const MOST_ITEMS: usize = 10_000;
-const MOST_FIELDS: usize = 100_000;
+/// No real object comes near this, in one list or one map.
+const MOST_ENTRIES: usize = 100_000;
 
-/// The fields to open while reading. Any other stays raw. On a list, it applies to each item.
+/// What to open while reading. On a list, it applies to each item.
 #[derive(Clone, Copy)]
-pub struct Shape(pub &'static [(&'static str, Shape)]);
+pub enum Shape {
+    /// Any field that is not listed stays raw.
+    Only(&'static [(&'static str, Shape)]),
+    Everything,
+}
 
 impl Shape {
     /// An object whose fields all stay raw.
-    pub const FLAT: Self = Self(&[]);
+    pub const FLAT: Self = Self::Only(&[]);
+
+    fn of_field(self, key: &str) -> Option<Self> {
+        match self {
+            Self::Only(fields) => fields.iter().find(|(name, _)| *name == key).map(|&(_, shape)| shape),
+            Self::Everything => Some(self),
+        }
+    }
 }
 
-fn within<E: Error>(count: usize, most: usize) -> Result<(), E> {
-    if count <= most { Ok(()) } else { Err(E::custom(format_args!("its entries are over the limit of {most}"))) }
+fn push<T, E: Error>(entries: &mut Vec<T>, entry: T) -> Result<(), E> {
+    if entries.len() == MOST_ENTRIES {
+        return Err(E::custom(format_args!("a list or map is over the limit of {MOST_ENTRIES} entries")));
+    }
+    entries.push(entry);
+    Ok(())
 }
 
 impl<'a> DeserializeSeed<'a> for Shape {
@@ -44,12 +58,11 @@ impl<'a> Visitor<'a> for Shape {
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Json<'a>, A::Error> {
         let mut fields = Vec::new();
         while let Some(key) = map.next_key::<Text<'a>>()? {
-            let value = match self.0.iter().find(|(name, _)| *name == &*key) {
-                Some(&(_, shape)) => map.next_value_seed(shape)?,
+            let value = match self.of_field(&key) {
+                Some(shape) => map.next_value_seed(shape)?,
                 None => Json::Raw(map.next_value()?),
             };
-            fields.push((key, value));
-            within(fields.len(), MOST_FIELDS)?;
+            push(&mut fields, (key, value))?;
         }
         Ok(Json::Object(fields))
     }
@@ -57,8 +70,7 @@ impl<'a> Visitor<'a> for Shape {
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Json<'a>, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(self)? {
-            items.push(item);
-            within(items.len(), MOST_ITEMS)?;
+            push(&mut items, item)?;
         }
         Ok(Json::List(items))
     }
@@ -68,22 +80,26 @@ impl<'a> Visitor<'a> for Shape {
     }
 
     fn visit_bool<E: Error>(self, value: bool) -> Result<Json<'a>, E> {
-        Json::of(&value).map_err(E::custom)
+        Ok(Json::Bool(value))
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<Json<'a>, E> {
-        Json::of(&value).map_err(E::custom)
+        Ok(Json::Number(Box::new(value.into())))
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<Json<'a>, E> {
-        Json::of(&value).map_err(E::custom)
+        Ok(Json::Number(Box::new(value.into())))
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Json<'a>, E> {
-        Json::of(&value).map_err(E::custom)
+        Ok(Number::from_f64(value).map(Box::new).map_or(Json::Null, Json::Number))
+    }
+
+    fn visit_borrowed_str<E: Error>(self, value: &'a str) -> Result<Json<'a>, E> {
+        Ok(Json::Text(value.into()))
     }
 
     fn visit_str<E: Error>(self, value: &str) -> Result<Json<'a>, E> {
-        Json::of(&value).map_err(E::custom)
+        Ok(Json::Text(value.to_owned().into()))
     }
 }

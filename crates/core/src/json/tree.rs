@@ -1,0 +1,75 @@
+//! A document that is open along a few paths and raw everywhere else.
+
+use serde::de::DeserializeSeed;
+use serde::{Serialize, Serializer};
+use serde_json::Number;
+use serde_json::value::RawValue;
+
+use super::{Shape, Text};
+use crate::Fault;
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(untagged)]
+pub enum Json<'a> {
+    #[default]
+    Null,
+    Raw(&'a RawValue),
+    /// Written by the policy.
+    Added(Box<RawValue>),
+    Bool(bool),
+    /// Boxed, because it is rare and would make every other value larger.
+    Number(Box<Number>),
+    Text(Text<'a>),
+    List(Vec<Json<'a>>),
+    #[serde(serialize_with = "as_map")]
+    Object(Vec<(Text<'a>, Json<'a>)>),
+}
+
+fn as_map<S: Serializer>(fields: &[(Text<'_>, Json<'_>)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(fields.iter().map(|(key, value)| (key, value)))
+}
+
+impl<'a> Json<'a> {
+    pub fn read(text: &'a str, shape: Shape) -> Result<Self, Fault> {
+        let mut source = serde_json::Deserializer::from_str(text);
+        let json = shape.deserialize(&mut source)?;
+        source.end()?;
+        Ok(json)
+    }
+
+    fn raw(&self) -> Option<&RawValue> {
+        match self {
+            Self::Raw(raw) => Some(raw),
+            Self::Added(raw) => Some(raw),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null) || self.raw().is_some_and(|raw| raw.get() == "null")
+    }
+
+    /// The field at `path`, if the maps on the way are open.
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |json, key| match json {
+            Self::Object(fields) => fields.iter().find(|(name, _)| &**name == *key).map(|(_, value)| value),
+            _ => None,
+        })
+    }
+}
+
+/// Compares raw parts by their text. That is enough for the two objects of one request, because the
+/// host writes both in the same way.
+impl PartialEq for Json<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Object(left), Self::Object(right)) => left == right,
+            (Self::List(left), Self::List(right)) => left == right,
+            (Self::Text(left), Self::Text(right)) => left == right,
+            (Self::Number(left), Self::Number(right)) => left == right,
+            (Self::Bool(left), Self::Bool(right)) => left == right,
+            _ if self.is_null() => other.is_null(),
+            _ => self.raw().zip(other.raw()).is_some_and(|(left, right)| left.get() == right.get()),
+        }
+    }
+}
