@@ -4,25 +4,26 @@ kind: ClusterAdmissionPolicy
 metadata:
   name: pod-placement-audit
 spec:
-  module: registry://registry.example/change-me/pod-placement:v0.1.0
+  module: registry://registry.example/change-me/pod-placement:v0.2.0
   settings:
     highAvailability: true
     mutate: false
   mode: monitor
-  failurePolicy: Ignore
   mutating: false
   backgroundAudit: true
-  # The webhook is not called for kube-system, so an outage of the policy server cannot block it.
+  failurePolicy: Ignore
+  timeoutSeconds: 5
+  timeoutEvalSeconds: 5
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+  # The API server never calls it. The audit scanner does not read this.
+  matchConditions:
+    - {name: only-in-audits, expression: "false"}
   contextAwareResources:
     - {apiVersion: v1, kind: Namespace}
-    - {apiVersion: v1, kind: Node}
-    - {apiVersion: v1, kind: ReplicationController}
-    - {apiVersion: apps/v1, kind: Deployment}
-    - {apiVersion: apps/v1, kind: ReplicaSet}
     - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass}
   rules:
     - apiGroups: [""]
       apiVersions: [v1]

@@ -1,18 +1,19 @@
-# Ranks a Deployment's pods as they are bound, so that a scale-down leaves the zones even.
-# It is on the scheduler's path, so it has an instance of its own that can never hold a pod back.
+# Ranks a Deployment's pods as they are bound to nodes, so that a scale-down leaves the zones even.
+# It is on the scheduler's path, so it has an instance of its own, which the API server can do without.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: pod-placement-keep-spread
 spec:
-  module: registry://registry.example/change-me/pod-placement:v0.1.0
+  module: registry://registry.example/change-me/pod-placement:v0.2.0
   settings:
     highAvailability: true
   mutating: true
   backgroundAudit: false
   failurePolicy: Ignore
-  # Kubewarden's own expiry is a refusal, and comes after 1 to 2 seconds. The API server must give up first.
-  timeoutSeconds: 1
+  # Kubewarden's own expiry is a refusal even under Ignore. It may be set no later than the API server's.
+  timeoutSeconds: 5
+  timeoutEvalSeconds: 5
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}

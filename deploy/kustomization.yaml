@@ -4,9 +4,12 @@ resources:
   - rbac.yaml
   - policy.yaml
   - keep-spread.yaml
+  - scale.yaml
   - validating.yaml
   - audit.yaml
-# The other two instances get the module, settings and namespaces of policy.yaml, with `mutate: false`.
+labels:
+  - pairs: {app.kubernetes.io/name: pod-placement}
+# Every instance gets the module, namespaces and settings of policy.yaml.
 replacements:
   - source: {name: pod-placement, fieldPath: spec.module}
     targets:
@@ -20,10 +23,13 @@ replacements:
     targets:
       - select: {kind: ClusterAdmissionPolicy}
         fieldPaths: [spec.settings]
+  # These two then get `mutate: false`.
   - source: {name: pod-placement-validating, fieldPath: spec.mutating}
     targets:
-      - select: {kind: ClusterAdmissionPolicy}
-        reject: [{name: pod-placement}, {name: pod-placement-keep-spread}]
+      - select: {name: pod-placement-validating}
+        fieldPaths: [spec.settings.mutate]
+        options: {create: true}
+      - select: {name: pod-placement-audit}
         fieldPaths: [spec.settings.mutate]
         options: {create: true}
   # Beside the mutating instance, an audit of Deployments would report the rules that their pods are given.

@@ -4,13 +4,13 @@ kind: ClusterRole
 metadata:
   name: pod-placement-reader
 rules:
-  # Keep these three verbs together. The policy tests `get`, and without `list` its next call would hang.
-  - apiGroups: [""]
-    resources: [nodes, persistentvolumeclaims, pods]
-    verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [namespaces, persistentvolumes, replicationcontrollers]
     verbs: [get]
+  # Keep these three verbs together. Kubewarden answers a list from a watch, and hangs if it may not start one.
+  - apiGroups: [""]
+    resources: [nodes, persistentvolumeclaims, pods]
+    verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets]
     verbs: [get]

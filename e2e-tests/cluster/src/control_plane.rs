@@ -37,11 +37,16 @@ pub struct ControlPlane {
 impl ControlPlane {
     /// With the default admission plugins.
     pub async fn start() -> Result<Self> {
-        Self::with_plugins("").await
+        Self::with_flags(&[]).await
     }
 
     /// With further admission plugins, separated by commas.
     pub async fn with_plugins(plugins: &str) -> Result<Self> {
+        Self::with_flags(&[&format!("--enable-admission-plugins={plugins}")]).await
+    }
+
+    /// With further flags for the API server.
+    pub async fn with_flags(flags: &[&str]) -> Result<Self> {
         let folder = TempDir::new()?;
         let [etcd_port, peer_port, api_port, scheduler_port] = free_ports()?;
         let access = Access { folder: folder.path().to_owned(), secret: fastrand::u128(..), api_port };
@@ -63,7 +68,7 @@ impl ControlPlane {
                 Command::new("kube-apiserver")
                     .args(TLS)
                     .args([format!("--etcd-servers={etcd}"), format!("--secure-port={api_port}")])
-                    .args((!plugins.is_empty()).then(|| format!("--enable-admission-plugins={plugins}")))
+                    .args(flags)
                     .args([
                         "--advertise-address=127.0.0.1",
                         "--endpoint-reconciler-type=none",

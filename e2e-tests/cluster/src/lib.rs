@@ -14,7 +14,7 @@ mod workloads;
 pub use api::{Api, Reply};
 pub use control_plane::ControlPlane;
 pub use live_host::LiveHost;
-pub use webhook::Webhook;
+pub use webhook::{Webhook, manifests};
 pub use workloads::Placement;
 
 use std::time::{Duration, Instant};

@@ -1,5 +1,6 @@
 //! Registers the policy with the API server, as Kubewarden's controller would.
 
+pub mod manifests;
 mod policy_server;
 mod test_host;
 
@@ -10,6 +11,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use pod_placement_e2e::{Module, PolicyServer, merged, yaml_documents, yaml_file};
 use pod_placement_harness::Policy;
 use serde_json::{Value, json};
+use tokio::net::TcpListener;
 
 use crate::{ControlPlane, eventually};
 
@@ -19,7 +21,18 @@ const PATH: &str = "/validate/policy";
 /// One instance of the policy. Its server stops when it is dropped.
 #[must_use]
 pub struct Webhook {
+    port: u16,
     _server: Box<dyn Any + Send>,
+}
+
+impl Webhook {
+    /// Replaces the server with one that takes connections and never answers.
+    pub async fn hang(self) -> Result<Self> {
+        let port = self.port;
+        drop(self);
+        let silent = eventually(|| async { Ok(TcpListener::bind(("127.0.0.1", port)).await?) }).await?;
+        Ok(Self { port, _server: Box::new(silent) })
+    }
 }
 
 impl ControlPlane {
@@ -59,12 +72,20 @@ impl ControlPlane {
 
     /// Applies `deploy/rbac.yaml`, unless that has been done.
     pub async fn grant_rbac(&self) -> Result<()> {
-        for object in yaml_documents("deploy/rbac.yaml")? {
-            if self.get(&object).await.is_err() {
-                self.create(&object).await?;
+        self.deploy(&yaml_documents("deploy/rbac.yaml")?).await.map(drop)
+    }
+
+    /// Registers each ClusterAdmissionPolicy, and creates each other object unless it exists.
+    pub async fn deploy(&self, objects: &[Value]) -> Result<Vec<Webhook>> {
+        let mut webhooks = Vec::new();
+        for object in objects {
+            if manifests::is_policy(object) {
+                webhooks.push(self.register(&object["spec"], &object["spec"]["settings"]).await?);
+            } else if self.get(object).await.is_err() {
+                self.create(object).await?;
             }
         }
-        Ok(())
+        Ok(webhooks)
     }
 
     /// Does what Kubewarden's controller does for the `spec` of a ClusterAdmissionPolicy with these settings.
@@ -107,10 +128,11 @@ impl ControlPlane {
             Ok(())
         })
         .await?;
-        Ok(Webhook { _server: server })
+        Ok(Webhook { port, _server: server })
     }
 }
 
 fn only_in(namespace: &str) -> Value {
-    json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}})
+    let is_named = json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": [namespace]});
+    json!({"namespaceSelector": {"matchExpressions": [is_named]}})
 }

@@ -1,57 +1,107 @@
-//! What `kubectl apply -k deploy` would send.
+//! What `pod-placement manifests` and `kubectl apply -k deploy` send, and that it is enough.
 
-use std::process::Command;
+use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use pod_placement_cli::input;
-use pod_placement_cluster_tests::objects::merged;
-use pod_placement_cluster_tests::{ControlPlane, eventually};
-use pod_placement_e2e::{Module, corpus, in_repository, yaml_file};
-use pod_placement_harness::Policy;
+use pod_placement_cluster_tests::manifests::{generated, is_policy, kustomized};
+use pod_placement_cluster_tests::objects::{app, merged, namespace, node};
+use pod_placement_cluster_tests::{ControlPlane, LiveHost, eventually};
+use pod_placement_core::rules::scale_down::RANK;
+use pod_placement_e2e::{corpus, yaml_file};
+use pod_placement_harness::request::{self, text};
+use pod_placement_model::meaning::items;
 use serde_json::{Value, json};
 
-/// Renders a copy of `deploy/` with these settings in `policy.yaml`.
-fn rendered(settings: &Value) -> Result<Vec<Value>> {
-    let folder = tempfile::tempdir()?;
-    for entry in std::fs::read_dir(in_repository("deploy"))? {
-        let entry = entry?;
-        std::fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
-    }
-    let mut policy = yaml_file("deploy/policy.yaml")?;
-    policy["spec"]["settings"] = settings.clone();
-    std::fs::write(folder.path().join("policy.yaml"), policy.to_string())?;
+use crate::{assert_refused, assert_warned};
 
-    let output = folder.path().join("rendered.yaml");
-    ensure!(
-        Command::new("kubectl").arg("kustomize").arg(folder.path()).arg("--output").arg(&output).status()?.success()
-    );
-    Ok(input::documents(&output)?.into_iter().map(|document| document.value()).collect())
+fn settings_that_need_everything() -> Value {
+    json!({
+        "highAvailability": true, "namespaceAnnotations": true, "capacity": "Warn", "autoscaler": {"karpenter": true},
+        "overrides": [{"match": {"firstReplicas": 1}, "nodes": {"prefer": {"pool": "steady"}}}],
+    })
+}
+
+/// Without the differences of order that mean nothing.
+fn by_name(objects: Vec<Value>) -> BTreeMap<String, Value> {
+    let entry = |mut object: Value| {
+        if let Some(Value::Array(kinds)) = object.pointer_mut("/spec/contextAwareResources") {
+            kinds.sort_by_key(Value::to_string);
+        }
+        (format!("{} {}", object["kind"], object["metadata"]["name"]), object)
+    };
+    objects.into_iter().map(entry).collect()
 }
 
 #[test]
 #[ignore = "needs kubectl: make test-cluster"]
-fn the_kustomization_gives_all_three_instances_the_same_settings() -> Result<()> {
-    let settings = yaml_file("examples/tenant-pools.yaml")?;
-    let policies: Vec<_> =
-        rendered(&settings)?.into_iter().filter(|object| object["kind"] == "ClusterAdmissionPolicy").collect();
-    assert_eq!(policies.len(), 3);
-    for spec in policies.iter().map(|policy| &policy["spec"]) {
-        let mutate = (spec["mutating"] == false).then_some(false);
-        assert_eq!(spec["settings"], merged(settings.clone(), json!({"mutate": mutate})));
-        assert_eq!(Module::built().fault_in(&spec["settings"])?, None);
+fn the_kustomization_is_what_the_command_prints_for_settings_that_need_everything() -> Result<()> {
+    let settings = settings_that_need_everything();
+    let (shipped, printed) = (by_name(kustomized(&settings)?), by_name(generated(&settings)?));
+    assert_eq!(Vec::from_iter(shipped.keys()), Vec::from_iter(printed.keys()));
+    for (name, object) in &shipped {
+        assert!(*object == printed[name], "{name} is shipped as {object:#} and printed as {:#}", printed[name]);
     }
     Ok(())
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs a control plane: make test-cluster"]
-async fn the_api_server_accepts_every_object() -> Result<()> {
+async fn kubewardens_schema_accepts_every_object() -> Result<()> {
     let Some(folder) = corpus() else { return Ok(()) };
     let cluster = ControlPlane::start().await?;
     cluster.create(&input::documents(&folder.join("clusteradmissionpolicy.crd.yml"))?[0].value()).await?;
-    for object in rendered(&yaml_file("deploy/policy.yaml")?["spec"]["settings"])? {
+    let audit = yaml_file("deploy/audit.yaml")?;
+    eventually(|| cluster.create(&audit)).await?;
+    cluster.delete(&audit).await?;
+
+    let soft = json!({"highAvailability": true, "exempt": {"namespaces": ["ci-*"]}});
+    for object in [kustomized(&soft)?, generated(&soft)?].concat() {
         // A field that the schema does not know would come back as a warning.
-        assert_eq!(eventually(|| cluster.create(&object)).await?.warnings, [""; 0], "{object}");
+        assert_eq!(cluster.dry_run(&object).await?.accepted()?.warnings, [""; 0], "{object}");
+        // Kubewarden's controller checks this, and its schema does not.
+        assert!(object["spec"]["timeoutEvalSeconds"].as_u64() <= object["spec"]["timeoutSeconds"].as_u64());
+    }
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a control plane: make test-cluster"]
+async fn the_printed_instances_and_rights_do_every_job() -> Result<()> {
+    let cluster = ControlPlane::start().await?;
+    let nodes = ["a", "b"].map(|zone| node(zone, json!({"topology.kubernetes.io/zone": zone})));
+    cluster.create_all(nodes.into_iter().chain([namespace("team", json!({"labels": {"strict": "yes"}}))])).await?;
+    let older = cluster.run(&app("older").replicas("Deployment", 2)).await?.pods.remove(0);
+
+    let strict = json!({"match": {"namespaceSelector": {"matchLabels": {"strict": "yes"}}}, "onViolation": "Deny"});
+    let objects = generated(&json!({
+        "highAvailability": true, "capacity": "Warn", "tolerations": {"deny": ["sku"]}, "onViolation": "Warn",
+        "overrides": [merged(strict, json!({"mutate": true}))],
+    }))?;
+    let _policies = cluster.deploy(&objects).await?;
+
+    let web = app("web").one_per_node().replicas("Deployment", 2);
+    let placed = cluster.run(&web).await?;
+    for pod in &placed.pods {
+        assert!(!items(&pod["spec"]["topologySpreadConstraints"]).is_empty(), "{pod}");
+        assert!(pod["metadata"]["annotations"][RANK].is_string(), "{pod}");
+    }
+    for (subresource, replicas) in [("/scale", 3), ("", 4)] {
+        let reply = cluster.patch(&web, subresource, json!({"spec": {"replicas": replicas}})).await?;
+        assert_warned(&reply, &format!("of {replicas} replicas"));
+    }
+
+    let greedy = app("greedy").spec(json!({"tolerations": [{"key": "sku", "operator": "Exists"}]}));
+    assert_refused(&cluster.dry_run(&greedy.clone().within("team").kind("Pod")).await?, "tolerations.deny");
+    let let_through = cluster.create(&greedy.kind("Pod")).await?;
+    assert_warned(&let_through, "tolerations.deny");
+
+    // As the audit scanner replays a stored object: a creation with no user.
+    let audit = objects.iter().find(|object| is_policy(object) && object["spec"]["backgroundAudit"] == true).unwrap();
+    for (pod, fails) in [(&older, true), (&let_through.body, true), (&placed.pods[0], false)] {
+        let replay = request::create(pod.clone(), text(&pod["metadata"]["namespace"]), None);
+        let answer = LiveHost::admit(&cluster, replay, audit["spec"]["settings"].clone()).await?;
+        ensure!(answer.refusal.is_some() == fails, "{}: {:?}", pod["metadata"]["name"], answer.refusal);
     }
     Ok(())
 }
