@@ -92,11 +92,8 @@ push: annotated-policy.wasm
 set-repository:
 	scripts/with-repository --in-place artifacthub-pkg.yml deploy/*.yaml Makefile metadata.yml
 
-# kwctl names Kubewarden as the provider, which it is not.
 artifacthub: kwctl
-	set -o pipefail; kwctl scaffold artifacthub --metadata-path metadata.yml --questions-path questions-ui.yml \
-	  | sed -e '1s/.*/# Written by `make artifacthub` from metadata.yml and questions-ui.yml./' -e '2,$${/^#/d;}' \
-	    -e '/^provider:/{N;d;}' > artifacthub-pkg.yml
+	scripts/write-artifacthub
 
 kwctl:
 	@command -v kwctl >/dev/null || { echo "This needs kwctl on PATH: https://docs.kubewarden.io/howtos/install-kwctl" >&2; exit 1; }

@@ -1,14 +1,14 @@
 # Written by `make artifacthub` from metadata.yml and questions-ui.yml.
-version: 0.1.0
+version: 0.2.0
 name: pod-placement
 displayName: Pod Placement
-createdAt: 2027-01-02T14:53:06.350759682Z
+createdAt: 2027-01-02T19:50:46.153934471Z
 description: Spreads pods over zones and nodes, keeps teams on their pools, and says when replicas cannot be placed
 license: Apache-2.0
 homeURL: https://source.example/change-me/pod-placement
 containersImages:
 - name: policy
-  image: registry.example/change-me/pod-placement:v0.1.0
+  image: registry.example/change-me/pod-placement:v0.2.0
 keywords:
 - scheduling
 - topology spread
@@ -18,15 +18,6 @@ keywords:
 links:
 - name: source
   url: https://source.example/change-me/pod-placement
-install: |
-  The policy can be obtained using [kwctl](https://docs.kubewarden.io/howtos/install-kwctl):
-  ```console
-  kwctl pull registry.example/change-me/pod-placement:v0.1.0
-  ```
-  Then, generate the policy manifest and tune it to your liking. For example:
-  ```console
-  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/change-me/pod-placement:v0.1.0
-  ```
 recommendations:
 - url: https://artifacthub.io/packages/helm/kubewarden/kubewarden-controller
 annotations:
@@ -37,24 +28,40 @@ annotations:
       kind: ReplicaSet
     - apiVersion: apps/v1
       kind: StatefulSet
+    - apiVersion: karpenter.sh/v1
+      kind: NodePool
+    - apiVersion: node.k8s.io/v1
+      kind: RuntimeClass
     - apiVersion: v1
       kind: Namespace
     - apiVersion: v1
       kind: Node
     - apiVersion: v1
+      kind: PersistentVolume
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+    - apiVersion: v1
+      kind: Pod
+    - apiVersion: v1
       kind: ReplicationController
   kubewarden/mutation: 'true'
   kubewarden/questions-ui: |
-    # Rancher's form. It leaves out the fields where an empty list or a switch at rest would turn something
-    # on or off: spread, antiAffinity, tolerations.allow, nodes.allowKeys and allowNodeName. Write those,
-    # and overrides, in the YAML view.
+    # Rancher's form. Untouched, it means `highAvailability: true` and nothing else. Write spread, antiAffinity,
+    # allowNodeName, autoscaler and overrides in the YAML view. Rancher deletes empty lists, so write "[]" for one.
     questions:
       - variable: highAvailability
         label: High availability
-        description: Spread each workload's replicas over zones and nodes. It never leaves a pod Pending.
+        description: Spread each workload's replicas over zones and nodes. It never leaves a pod Pending. Light is for Karpenter and very large clusters.
+        group: Spread
+        type: enum
+        options: ["true", Light, "false"]
+        default: "true"
+      # With no default it stays unset, and so follows highAvailability.
+      - variable: keepSpread
+        label: Keep the spread when scaling down
+        description: Untouched, it follows High availability. It acts only in a second policy for pods/binding, as deploy/keep-spread.yaml has it.
         group: Spread
         type: boolean
-        default: true
       - variable: zoneKey
         label: Zone label
         description: The node label that names a zone.
@@ -63,7 +70,7 @@ annotations:
         default: topology.kubernetes.io/zone
       - variable: capacity
         label: Replicas that cannot be placed
-        description: Warn or Deny needs the right to read Nodes. Use Deny only where no autoscaler adds nodes.
+        description: Warn or Deny needs the rights in deploy/rbac.yaml. If an autoscaler adds nodes, set autoscaler in the YAML view.
         group: Spread
         type: enum
         options: [Ignore, Warn, Deny]
@@ -86,6 +93,18 @@ annotations:
         group: Nodes
         type: map[
         default: {}
+      - variable: nodes.allowKeys
+        label: Node labels that authors may select by
+        description: Label keys, with * and ? as wildcards. To allow none, write [] as the only item. No items means any.
+        group: Nodes
+        type: array[
+        default: ["*"]
+      - variable: tolerations.allow
+        label: Taints that pods may tolerate
+        description: Each as key=value:Effect, or * for any. To allow none, write [] as the only item. No items means any.
+        group: Tolerations
+        type: array[
+        default: ["*"]
       - variable: tolerations.add
         label: Tolerations to add
         description: Each as key=value:Effect. Only the key is needed.
@@ -181,4 +200,15 @@ annotations:
       - replicasets/scale
       operations:
       - UPDATE
-
+install: |
+  This spreads every new workload over zones and nodes, and blocks nothing if the policy server is down.
+  It needs [kwctl](https://docs.kubewarden.io/howtos/install-kwctl).
+  ```console
+  kwctl pull registry://registry.example/change-me/pod-placement:v0.2.0
+  kwctl scaffold manifest --type ClusterAdmissionPolicy --settings-json '{"highAvailability": true}' registry://registry.example/change-me/pod-placement:v0.2.0 > scaffold.yaml
+  kubectl patch --local --filename scaffold.yaml --type merge --output yaml \
+    --patch '{"spec": {"failurePolicy": "Ignore", "backgroundAudit": false}}' > policy.yaml
+  kubectl apply --filename policy.yaml
+  ```
+  Limits, capacity checks, audits and keeping the spread through a scale-down need further policies and RBAC.
+  `pod-placement manifests` prints them: see docs/deploy.md in [the source](https://source.example/change-me/pod-placement).

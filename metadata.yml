@@ -45,7 +45,7 @@ annotations:
   io.artifacthub.resources: Pod, Deployment, StatefulSet, ReplicaSet, ReplicationController, DaemonSet, Job, CronJob
   io.artifacthub.keywords: scheduling, topology spread, affinity, tolerations, multi-tenancy
   io.kubewarden.policy.title: pod-placement
-  io.kubewarden.policy.version: 0.1.0
+  io.kubewarden.policy.version: 0.2.0
   io.kubewarden.policy.description: Spreads pods over zones and nodes, keeps teams on their pools, and says when replicas cannot be placed
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Pod placement

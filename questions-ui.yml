@@ -1,13 +1,19 @@
-# Rancher's form. It leaves out the fields where an empty list or a switch at rest would turn something
-# on or off: spread, antiAffinity, tolerations.allow, nodes.allowKeys and allowNodeName. Write those,
-# and overrides, in the YAML view.
+# Rancher's form. Untouched, it means `highAvailability: true` and nothing else. Write spread, antiAffinity,
+# allowNodeName, autoscaler and overrides in the YAML view. Rancher deletes empty lists, so write "[]" for one.
 questions:
   - variable: highAvailability
     label: High availability
-    description: Spread each workload's replicas over zones and nodes. It never leaves a pod Pending.
+    description: Spread each workload's replicas over zones and nodes. It never leaves a pod Pending. Light is for Karpenter and very large clusters.
+    group: Spread
+    type: enum
+    options: ["true", Light, "false"]
+    default: "true"
+  # With no default it stays unset, and so follows highAvailability.
+  - variable: keepSpread
+    label: Keep the spread when scaling down
+    description: Untouched, it follows High availability. It acts only in a second policy for pods/binding, as deploy/keep-spread.yaml has it.
     group: Spread
     type: boolean
-    default: true
   - variable: zoneKey
     label: Zone label
     description: The node label that names a zone.
@@ -16,7 +22,7 @@ questions:
     default: topology.kubernetes.io/zone
   - variable: capacity
     label: Replicas that cannot be placed
-    description: Warn or Deny needs the right to read Nodes. Use Deny only where no autoscaler adds nodes.
+    description: Warn or Deny needs the rights in deploy/rbac.yaml. If an autoscaler adds nodes, set autoscaler in the YAML view.
     group: Spread
     type: enum
     options: [Ignore, Warn, Deny]
@@ -39,6 +45,18 @@ questions:
     group: Nodes
     type: map[
     default: {}
+  - variable: nodes.allowKeys
+    label: Node labels that authors may select by
+    description: Label keys, with * and ? as wildcards. To allow none, write [] as the only item. No items means any.
+    group: Nodes
+    type: array[
+    default: ["*"]
+  - variable: tolerations.allow
+    label: Taints that pods may tolerate
+    description: Each as key=value:Effect, or * for any. To allow none, write [] as the only item. No items means any.
+    group: Tolerations
+    type: array[
+    default: ["*"]
   - variable: tolerations.add
     label: Tolerations to add
     description: Each as key=value:Effect. Only the key is needed.

@@ -5,6 +5,6 @@ overrides:
   - name: stateful
     match: {ownerKinds: [StatefulSet]}
     nodes:
-      prefer: {karpenter.sh/capacity-type: []}
+      prefer: {karpenter.sh/capacity-type: "[]"}
       deny: {karpenter.sh/capacity-type: spot}
-    tolerations: {add: []}
+    tolerations: {add: "[]"}

@@ -1,6 +1,6 @@
 # Use on a shared cluster, where each team stays on its own pool and only node agents go everywhere.
 nodes: {require: {pool: general}}
-tolerations: {allow: []}
+tolerations: {allow: "[]"}
 overrides:
   - name: payments
     match: {namespaceSelector: {matchLabels: {team: payments}}}
@@ -9,5 +9,5 @@ overrides:
   # An author can fake an owner kind but not a namespace, so the namespace is what guards this.
   - name: node-agents
     match: {namespaces: [monitoring], ownerKinds: [DaemonSet]}
-    nodes: {require: {pool: []}}
+    nodes: {require: {pool: "[]"}}
     tolerations: {allow: "*"}

@@ -53,6 +53,8 @@ jobs:
         run: |
           syft scan file:Cargo.lock --output spdx-json=sbom.spdx.json
           cosign sign --yes "$PUSHED"
+          # Kubewarden verifies only signatures in cosign's older format.
+          cosign sign --yes --new-bundle-format=false --use-signing-config=false "$PUSHED"
           cosign attest --yes --type spdxjson --predicate sbom.spdx.json "$PUSHED"
 
       - name: Publish the release

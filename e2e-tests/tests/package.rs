@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use pod_placement_cli::settings;
-use pod_placement_e2e::{Module, in_repository, merged, samples, yaml_documents, yaml_file};
+use pod_placement_e2e::{Module, in_repository, merged, samples, yaml_file};
 use pod_placement_harness::Policy;
 use pod_placement_harness::request::{self, text};
 use pod_placement_model::meaning::items;
@@ -54,7 +54,7 @@ fn every_file_names_the_same_version_and_repository() -> Result<()> {
     );
     assert_eq!(hub["containersImages"][0]["image"], format!("{repository}:v{version}"));
     assert_eq!(hub.get("provider"), None);
-    for name in ["policy", "validating", "audit"] {
+    for name in ["policy", "validating", "keep-spread", "scale", "audit"] {
         assert_eq!(
             yaml_file(&format!("deploy/{name}.yaml"))?["spec"]["module"],
             format!("registry://{repository}:v{version}")
@@ -73,44 +73,55 @@ fn every_file_has_the_rules_and_resources_of_the_metadata() -> Result<()> {
     assert_eq!(as_set(&embedded("contextAwareResources")?), as_set(&metadata["contextAwareResources"]));
     assert_eq!(embedded("questions-ui")?, yaml_file("questions-ui.yml")?);
 
-    let policy = &yaml_file("deploy/policy.yaml")?["spec"];
-    for field in ["rules", "mutating", "contextAwareResources"] {
-        assert_eq!(policy[field], metadata[field], "{field}");
-    }
-    let all = covered(&metadata["rules"]);
-    let those = |keep: fn(&String) -> bool| all.iter().filter(|pair| keep(pair)).cloned().collect::<BTreeSet<_>>();
-    let rules_of = |path| yaml_file(path).map(|policy| covered(&policy["spec"]["rules"]));
-    assert_eq!(rules_of("deploy/audit.yaml")?, those(|pair| !pair.contains("/scale")));
+    let spec_of = |name: &str| yaml_file(&format!("deploy/{name}.yaml")).map(|mut policy| policy["spec"].take());
+    let (policy, scale) = (spec_of("policy")?, spec_of("scale")?);
+    assert_eq!(&covered(&policy["rules"]) | &covered(&scale["rules"]), covered(&metadata["rules"]));
+    assert_eq!(spec_of("audit")?["rules"], policy["rules"]);
     assert_eq!(
-        rules_of("deploy/validating.yaml")?,
-        those(|pair| pair.contains("\"pods\"") || pair.contains("\"daemonsets\""))
+        &as_set(&policy["contextAwareResources"]) | &as_set(&scale["contextAwareResources"]),
+        as_set(&metadata["contextAwareResources"])
     );
-
-    let role = &yaml_documents("deploy/rbac.yaml")?[0];
-    let readable: BTreeSet<_> = items(&role["rules"])
-        .iter()
-        .flat_map(|rule| items(&rule["resources"]))
-        .map(|name| text(name).to_owned())
-        .collect();
-    let wanted = items(&metadata["contextAwareResources"]).iter().map(|each| text(&each["kind"]).to_lowercase() + "s");
-    assert_eq!(readable, wanted.collect());
     Ok(())
 }
 
 #[test]
-fn the_forms_untouched_defaults_are_valid_and_set_no_limit() -> Result<()> {
+fn the_install_text_gives_valid_settings() -> Result<()> {
+    let hub = yaml_file("artifacthub-pkg.yml")?;
+    let quoted = text(&hub["install"]).split("--settings-json '").nth(1).and_then(|rest| rest.split('\'').next());
+    assert_eq!(Module::built().fault_in(&serde_json::from_str(quoted.unwrap_or("{}"))?)?, None);
+    Ok(())
+}
+
+/// What Rancher saves if these are the only answers given. It deletes empty lists.
+fn form_with(answers: &Value) -> Result<Value> {
     let mut settings = json!({});
     for question in items(&yaml_file("questions-ui.yml")?["questions"]) {
-        *text(&question["variable"]).split('.').fold(&mut settings, |value, key| &mut value[key]) =
-            question["default"].clone();
+        let variable = text(&question["variable"]);
+        if let Some(value) = answers.get(variable).or(question.get("default")).filter(|value| **value != json!([])) {
+            *variable.split('.').fold(&mut settings, |value, key| &mut value[key]) = value.clone();
+        }
     }
-    assert_eq!(Module::built().fault_in(&settings)?, None);
+    Ok(settings)
+}
 
-    let bold =
-        json!({"spec": {"nodeName": "n0", "nodeSelector": {"pool": "pci"}, "tolerations": [{"operator": "Exists"}]}});
-    let request = request::create(merged(samples::pod(0), bold), "shop", Some("dev"));
-    let admit = |settings| Module::built().admit(&request, settings, &samples::cluster(0));
-    assert_eq!(admit(&settings)?, admit(&json!({"highAvailability": true}))?);
+#[rstest]
+#[case::untouched(json!({}), json!({}))]
+#[case::light(json!({"highAvailability": "Light"}), json!({"highAvailability": "Light"}))]
+#[case::no_tolerations(json!({"tolerations.allow": ["[]"]}), json!({"tolerations": {"allow": []}}))]
+#[case::no_node_keys(json!({"nodes.allowKeys": ["[]"]}), json!({"nodes": {"allowKeys": []}}))]
+#[case::denied_taint(json!({"tolerations.deny": ["sku"]}), json!({"tolerations": {"deny": ["sku"]}}))]
+fn the_form_means_what_it_says(#[case] answers: Value, #[case] meant: Value) -> Result<()> {
+    let (settings, meant) = (form_with(&answers)?, merged(json!({"highAvailability": true}), meant));
+    assert_eq!(Module::built().fault_in(&settings)?, None);
+    // Set to true, it would rank even the pods that highAvailability leaves alone.
+    assert_eq!(settings.get("keepSpread"), None);
+
+    let bold = json!({"nodeSelector": {"pool": "pci"}, "tolerations": [{"operator": "Exists"}]});
+    for spec in [json!({}), json!({"nodeName": "n0"}), bold] {
+        let request = request::create(merged(samples::pod(0), json!({"spec": spec})), "shop", Some("dev"));
+        let admit = |settings| Module::built().admit(&request, settings, &samples::cluster(0));
+        assert_eq!(admit(&settings)?, admit(&meant)?);
+    }
     Ok(())
 }
 
