@@ -161,8 +161,9 @@ impl Cluster for HostCluster<'_> {
         self.get(Collection::new("", "Node"), name, Age::FewSeconds)
     }
 
+    /// A workload has many, and a cached read holds a lock that every other policy's reads wait for.
     fn volume(&self, name: &str) -> Lookup<Volume> {
-        self.get(Collection::new("", "PersistentVolume"), name, Age::FewSeconds)
+        self.get(Collection::new("", "PersistentVolume"), name, Age::Current)
     }
 
     fn nodes(&self) -> Lookup<&[Node<'_>]> {

@@ -1,32 +1,36 @@
 //! Where the pods that are already there keep a new one from going.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::filter::Obstacle;
 use super::problem::Problem;
 use super::room::limits_replicas;
-use crate::kubernetes::names::PER_POD_LABELS;
+use crate::kubernetes::names::{HOSTNAME, PER_POD_LABELS};
 use crate::kubernetes::{AffinityTerm, Node, RunningPod};
 
 /// Of the topology keys in other pods' terms. Leaving more out only loosens the bound.
 const MOST_KEYS: usize = 8;
 
-/// How many of some pods each node has, by its name.
-pub type Counts<'a> = BTreeMap<&'a str, u64>;
+/// A count or an index for each name. Each further type of map would add kilobytes to the module.
+pub type ByName<'a> = BTreeMap<&'a str, usize>;
 
-pub fn count<'a>(pods: impl IntoIterator<Item = &'a RunningPod<'a>>) -> Counts<'a> {
-    let mut counts = Counts::new();
+/// How many of the pods each node has.
+pub fn count<'a>(pods: impl IntoIterator<Item = &'a RunningPod<'a>>) -> ByName<'a> {
+    let mut counts = ByName::new();
     pods.into_iter().filter_map(RunningPod::node_name).for_each(|node| *counts.entry(node).or_default() += 1);
     counts
 }
 
 pub struct Crowd<'a> {
-    /// For each topology key, the values that are closed to the pod.
-    closed: BTreeMap<&'a str, BTreeMap<&'a str, Obstacle<'a>>>,
-    /// The pod's required affinity, each term with the values that meet it.
-    needed: Vec<(&'a AffinityTerm, BTreeSet<&'a str>)>,
-    /// Domains that already have the one replica that required anti-affinity allows.
-    full: Vec<(&'a str, BTreeSet<&'a str>)>,
+    strangers: &'a [&'a RunningPod<'a>],
+    /// The pod's required anti-affinity, each term with the domains that it closes.
+    avoided: Vec<(&'a AffinityTerm, Domains<'a>)>,
+    /// The domains that other pods' terms close, each with the index of one such pod.
+    guarded: Vec<Domains<'a>>,
+    /// The pod's required affinity, each term with the domains that meet it.
+    needed: Vec<(&'a AffinityTerm, Domains<'a>)>,
+    /// Those that already have the one replica that required anti-affinity allows.
+    full: Vec<Domains<'a>>,
 }
 
 impl<'a> Crowd<'a> {
@@ -40,27 +44,21 @@ impl<'a> Crowd<'a> {
             strangers
                 .filter(move |other| term.rule.selects(other.labels()) && term.surely_looks_in(namespace_of(other)))
         };
+        let with_domains =
+            |term: &'a AffinityTerm| (term, Domains::of(nodes, &term.rule.topology_key, &count(selected(term))));
 
-        let mut closed: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for term in pod.anti_affinity.required.iter().filter(bears_on_all) {
-            let (key, on) = (&*term.rule.topology_key, count(selected(term)));
-            closed
-                .entry(key)
-                .or_default()
-                .extend(values(nodes, key, &on).map(|(value, _)| (value, Obstacle::OwnTerm(term))));
-        }
-        let mut repelling: BTreeMap<&str, BTreeMap<&str, &str>> = BTreeMap::new();
-        for &other in neighbours.strangers {
+        let mut guards: Vec<(&str, ByName<'_>)> = Vec::new();
+        for (index, &other) in neighbours.strangers.iter().enumerate() {
             let Some(node) = other.node_name() else { continue };
-            for term in other.repelling_terms(namespace_of(other)).iter().filter(bears_on_all) {
-                if term.rule.selects(&pod.labels) && term.surely_looks_in(pod.namespace) {
-                    repelling.entry(&term.rule.topology_key).or_default().entry(node).or_insert(other.name());
+            let repels = |term: &&AffinityTerm| term.rule.selects(&pod.labels) && term.surely_looks_in(pod.namespace);
+            for term in other.repelling_terms(namespace_of(other)).iter().filter(repels).filter(bears_on_all) {
+                let key = &*term.rule.topology_key;
+                if guards.len() < MOST_KEYS && guards.iter().all(|(known, _)| *known != key) {
+                    guards.push((key, ByName::new()));
                 }
-            }
-        }
-        for (key, on) in repelling.into_iter().take(MOST_KEYS) {
-            for (value, other) in values(nodes, key, &on) {
-                closed.entry(key).or_default().entry(value).or_insert(Obstacle::OthersTerm(other));
+                if let Some((_, on)) = guards.iter_mut().find(|(known, _)| *known == key) {
+                    on.entry(node).or_insert(index);
+                }
             }
         }
 
@@ -72,44 +70,59 @@ impl<'a> Crowd<'a> {
                 && selected(term).next().is_some()
                 && selected(term).all(|other| other.node_name().is_some())
         };
-        let domains = |key, on: &Counts<'_>| values(nodes, key, on).map(|(value, _)| value).collect();
-        let needed = pod.affinity.required.iter().filter(bears_on_all).filter(settled);
         let placed = count(neighbours.placed.iter().copied());
-        let limiting = pod.anti_affinity.required.iter().map(|term| &term.rule).filter(|rule| limits_replicas(rule));
+        let apart = || pod.anti_affinity.required.iter();
+        let limiting = apart().map(|term| &term.rule).filter(|rule| limits_replicas(rule));
         Self {
-            closed,
-            needed: needed.map(|term| (term, domains(&*term.rule.topology_key, &count(selected(term))))).collect(),
-            full: limiting.map(|rule| (&*rule.topology_key, domains(&*rule.topology_key, &placed))).collect(),
+            strangers: neighbours.strangers,
+            avoided: apart().filter(bears_on_all).map(with_domains).collect(),
+            guarded: guards.iter().map(|(key, on)| Domains::of(nodes, key, on)).collect(),
+            needed: pod.affinity.required.iter().filter(bears_on_all).filter(settled).map(with_domains).collect(),
+            full: limiting.map(|rule| Domains::of(nodes, &rule.topology_key, &placed)).collect(),
         }
     }
 
     pub fn repels(&self, node: &Node<'_>) -> Option<Obstacle<'a>> {
-        self.closed
-            .iter()
-            .filter(|(_, values)| !values.is_empty())
-            .find_map(|(key, values)| values.get(node.labels.get(key)?).copied())
+        let by_own = self.avoided.iter().find_map(|(term, closed)| closed.get(node).map(|_| Obstacle::OwnTerm(term)));
+        let guard = || self.guarded.iter().find_map(|closed| closed.get(node));
+        by_own.or_else(|| Some(Obstacle::OthersTerm(self.strangers[guard()?].name())))
     }
 
     pub fn lacks_company(&self, node: &Node<'_>) -> Option<Obstacle<'a>> {
-        let mut needed = self.needed.iter();
-        let unmet = needed
-            .find(|(term, values)| !node.labels.get(&term.rule.topology_key).is_some_and(|it| values.contains(it)));
-        unmet.map(|&(term, _)| Obstacle::Affinity(term))
+        self.needed.iter().find(|(_, met)| met.get(node).is_none()).map(|&(term, _)| Obstacle::Affinity(term))
     }
 
     /// The key on which the node's domain already has its one replica.
     pub fn full_on(&self, node: &Node<'_>) -> Option<&'a str> {
-        let mut full = self.full.iter().filter(|(_, values)| !values.is_empty());
-        full.find(|(key, values)| node.labels.get(key).is_some_and(|it| values.contains(it))).map(|&(key, _)| key)
+        self.full.iter().find(|full| full.get(node).is_some()).map(|full| full.key)
+    }
+
+    /// Whether other pods can repel the pod from a node that is not there yet.
+    pub(super) fn reaches_new_nodes(&self) -> bool {
+        let mut closed = self.avoided.iter().map(|(_, closed)| closed).chain(&self.guarded);
+        closed.any(|closed| closed.key != HOSTNAME && !closed.values.is_empty())
     }
 }
 
-/// The value of `key` on each node that `on` names.
-fn values<'a, 'm, T: Copy>(
-    nodes: &'a [Node<'a>],
+/// Some values of one topology key.
+struct Domains<'a> {
     key: &'a str,
-    on: &'m BTreeMap<&'m str, T>,
-) -> impl Iterator<Item = (&'a str, T)> + use<'a, 'm, T> {
-    let nodes = if on.is_empty() { &[] } else { nodes };
-    nodes.iter().filter_map(move |node| on.get(&*node.name).and_then(|&it| Some((node.labels.get(key)?, it))))
+    values: ByName<'a>,
+}
+
+impl<'a> Domains<'a> {
+    /// Those of the nodes that `on` names, each with the number of its first such node.
+    fn of(nodes: &'a [Node<'a>], key: &'a str, on: &ByName<'_>) -> Self {
+        let mut values = ByName::new();
+        for node in if on.is_empty() { &[] } else { nodes } {
+            if let Some((&number, value)) = on.get(&*node.name).and_then(|it| Some((it, node.labels.get(key)?))) {
+                values.entry(value).or_insert(number);
+            }
+        }
+        Self { key, values }
+    }
+
+    fn get(&self, node: &Node<'_>) -> Option<usize> {
+        if self.values.is_empty() { None } else { self.values.get(node.labels.get(self.key)?).copied() }
+    }
 }

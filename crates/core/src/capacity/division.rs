@@ -1,8 +1,6 @@
 //! The domains into which one hard rule divides the nodes, and the room in each.
 
-use std::collections::BTreeMap;
-
-use super::crowd::count;
+use super::crowd::{ByName, count};
 use super::filter::Slot;
 use super::problem::Neighbours;
 use super::room::UNLIMITED;
@@ -74,8 +72,8 @@ impl<'a> Division<'a> {
             (count(selected(neighbours.strangers).chain(replicas)), count(selected(neighbours.leaving)));
         for (slot, index) in slots.iter().zip(&division.of_slot).filter(|_| present.len() + passing.len() > 0) {
             let Some(domain) = index.map(|index| &mut division.domains[index]) else { continue };
-            domain.present += present.get(&*slot.node.name).unwrap_or(&0);
-            domain.passing += passing.get(&*slot.node.name).unwrap_or(&0);
+            domain.present += present.get(&*slot.node.name).map_or(0, |&count| count as u64);
+            domain.passing += passing.get(&*slot.node.name).map_or(0, |&count| count as u64);
         }
         division
     }
@@ -86,7 +84,7 @@ impl<'a> Division<'a> {
         slots: &[Slot<'a>],
         is_counted: impl Fn(&Slot<'_>) -> bool,
     ) -> Self {
-        let (mut domains, mut by_name) = (Vec::<Domain<'a>>::new(), BTreeMap::new());
+        let (mut domains, mut by_name) = (Vec::<Domain<'a>>::new(), ByName::new());
         let mut domain_of = |slot: &Slot<'a>| {
             let name = slot.node.labels.get(&rule.topology_key);
             let index = name.map_or(domains.len(), |name| *by_name.entry(name).or_insert(domains.len()));

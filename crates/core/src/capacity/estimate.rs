@@ -22,7 +22,8 @@ impl Problem<'_> {
         let generous = Estimate::new(self, &sorts, Tolerance::WithPlugins);
         // More nodes usually mean more room, but a small extra zone can hold back the others. A shortage
         // must stand whether or not the optional plugins are on.
-        if generous.shortfall() > 0 && self.pod.spread.iter().any(|constraint| constraint.honors_taints) {
+        let mut counted = generous.room.divisions.iter().filter_map(|division| division.spread);
+        if generous.shortfall() > 0 && counted.any(|constraint| constraint.honors_taints) {
             let plain = Estimate::new(self, &sorts, Tolerance::AsWritten);
             if plain.room.total > generous.room.total {
                 return read(&plain);
@@ -41,8 +42,11 @@ impl Problem<'_> {
 
     /// Each with the index of its pool.
     fn sorts(&self) -> Vec<(usize, Node<'_>)> {
-        let growing = self.pools.iter().enumerate().filter(|(_, pool)| pool.spare > 0);
-        growing.flat_map(|(index, pool)| pool.sorts(self.pod).into_iter().map(move |node| (index, node))).collect()
+        let mut sorts = Vec::new();
+        for (index, pool) in self.pools.iter().enumerate().filter(|(_, pool)| pool.spare > 0) {
+            sorts.extend(pool.sorts(self.pod, self.most_sorts()).into_iter().map(|node| (index, node)));
+        }
+        sorts
     }
 }
 
@@ -67,18 +71,5 @@ impl<'a> Estimate<'a> {
 
     pub fn shortfall(&self) -> u64 {
         self.problem.unplaced().saturating_sub(self.room.total)
-    }
-
-    /// Whether the scheduler reaches the bound in whatever order it goes. With several rules, or with
-    /// replicas that differ, an early choice can strand a later replica.
-    pub(super) fn is_exact(&self) -> bool {
-        let problem = self.problem;
-        let growing = problem.pools.iter().filter(|pool| pool.spare > 0).count();
-        self.room.counts_every_rule
-            && self.room.divisions.len() + usize::from(growing > 0) <= 1
-            && problem.pinned.is_empty()
-            && problem.neighbours.leaving.is_empty()
-            && problem.neighbours.are_all
-            && problem.replicas == problem.of_all
     }
 }

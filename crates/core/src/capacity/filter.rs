@@ -1,6 +1,6 @@
 //! The scheduler's filters on one node: whether it admits the pod, and how many replicas it has room for.
 
-use super::crowd::{Counts, Crowd, count};
+use super::crowd::{ByName, Crowd, count};
 use super::problem::Problem;
 use super::room::{UNLIMITED, limits_replicas};
 use crate::kubernetes::names::{HOSTNAME, UNSCHEDULABLE};
@@ -24,7 +24,7 @@ pub enum Obstacle<'a> {
 }
 
 /// What limits the replicas on a node that admits them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit<'a> {
     /// On this topology key.
     AntiAffinity(&'a str),
@@ -72,10 +72,13 @@ pub struct Filter<'a> {
     built_in: Vec<Toleration>,
     hard_spread_keys: Vec<&'a str>,
     one_per_node: bool,
-    crowd: Crowd<'a>,
-    placed: Counts<'a>,
-    occupants: Counts<'a>,
-    problem: Problem<'a>,
+    pub(super) crowd: Crowd<'a>,
+    placed: ByName<'a>,
+    occupants: ByName<'a>,
+    /// A host port that the occupants hold.
+    held_port: Option<&'a HostPort>,
+    /// Each resource, with what a replica and what an occupant take of it.
+    takes: Vec<(&'a str, Quantity, Quantity)>,
 }
 
 impl<'a> Filter<'a> {
@@ -83,6 +86,9 @@ impl<'a> Filter<'a> {
         let (pod, neighbours) = (problem.pod, problem.neighbours);
         let mut built_in = pod.built_in_tolerations();
         built_in.retain(|each| tolerance != Tolerance::AsWritten || each.is_failover());
+        let theirs = neighbours.occupants.map(|(_, demand)| demand);
+        let their_request = |name| theirs.and_then(|it| it.requests.get(name).copied()).unwrap_or_default();
+        let requests = pod.demand().requests.iter().map(|(name, &each)| (&**name, each, their_request(name)));
         Self {
             pod,
             tolerance,
@@ -100,7 +106,8 @@ impl<'a> Filter<'a> {
             crowd: Crowd::new(problem),
             placed: count(neighbours.placed.iter().copied()),
             occupants: count(neighbours.occupants.into_iter().flat_map(|(pods, _)| pods.iter().copied())),
-            problem: *problem,
+            held_port: theirs.and_then(|theirs| pod.demand().port_held_by(theirs)),
+            takes: requests.chain([("pods", Quantity::ONE, Quantity::ONE)]).collect(),
         }
     }
 
@@ -158,30 +165,21 @@ impl<'a> Filter<'a> {
 
     /// The tightest limit. Nothing but the workload's own pods is taken to be on the node.
     fn room_on(&self, node: &Node<'_>) -> Option<(u64, Limit<'a>)> {
-        let demand = self.pod.demand();
-        let placed = self.placed.get(&*node.name).copied().unwrap_or(0);
-        let occupants = self.occupants.get(&*node.name).copied().zip(self.problem.neighbours.occupants.map(|it| it.1));
+        let on_node = |counts: &ByName<'_>| counts.get(&*node.name).map_or(0, |&count| count as u64);
+        let (placed, occupants) = (on_node(&self.placed), on_node(&self.occupants));
 
         let apart = match self.crowd.full_on(node) {
             Some(key) => Some((0, Limit::AntiAffinity(key))),
             None => (self.one_per_node && node.labels.has(HOSTNAME)).then_some((1, Limit::AntiAffinity(HOSTNAME))),
         };
-        let is_taken = |port: &&HostPort| {
-            placed > 0
-                || occupants.is_some_and(|(_, theirs)| theirs.host_ports.iter().any(|it| it.conflicts_with(port)))
+        let port = match self.held_port.filter(|_| occupants > 0) {
+            Some(port) => Some((0, Limit::HostPort(port))),
+            None => self.pod.demand().host_ports.first().map(|port| (u64::from(placed == 0), Limit::HostPort(port))),
         };
-        let taken_port = demand.host_ports.iter().find(is_taken).map(|port| (0, Limit::HostPort(port)));
-        let port = taken_port.or(demand.host_ports.first().map(|port| (1, Limit::HostPort(port))));
-
-        let requests = demand.requests.iter().map(|(name, amount)| (&**name, *amount)).chain([("pods", Quantity::ONE)]);
-        let resources = requests.filter_map(|(name, each)| {
-            let theirs = occupants.map(|(count, theirs)| match name {
-                "pods" => Quantity::ONE.times(count),
-                _ => theirs.requests.get(name).copied().unwrap_or_default().times(count),
-            });
-            let room = node.has_of(name)?.less(theirs.unwrap_or_default()).holds(each).saturating_sub(placed);
+        let resources = self.takes.iter().filter_map(|&(name, each, theirs)| {
+            let room = node.has_of(name)?.less(theirs.times(occupants)).holds(each).saturating_sub(placed);
             Some((room, Limit::Resource(name)))
         });
-        apart.into_iter().chain(port).chain(resources).min()
+        apart.into_iter().chain(port).chain(resources).min_by_key(|&(room, _)| room)
     }
 }

@@ -1,14 +1,15 @@
 //! Finds a change that ends a shortage, by making it and measuring again.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
 
 use serde::Serialize;
 
 use super::estimate::Estimate;
-use super::filter::Slot;
+use super::filter::{Limit, Slot};
 use super::problem::Problem;
 use super::room::Room;
+use super::work::allowance;
 use crate::kubernetes::names::HOSTNAME;
 use crate::kubernetes::{Node, SpreadConstraint};
 
@@ -50,10 +51,50 @@ pub struct NewNode {
 }
 
 pub fn find(estimate: &Estimate<'_>) -> Option<Mend> {
-    change_a_constraint(estimate).or_else(|| raise_max_nodes(estimate)).or_else(|| add_nodes(estimate))
+    let problem = estimate.problem;
+    let trials = &Trials { left: Cell::new(allowance(problem.replicas, problem.of_all) / problem.measuring().max(1)) };
+    change_a_constraint(estimate, trials)
+        .or_else(|| raise_max_nodes(estimate, trials))
+        .or_else(|| add_nodes(estimate, trials))
 }
 
-fn change_a_constraint(estimate: &Estimate<'_>) -> Option<Mend> {
+impl Mend {
+    /// Whether the scheduler then reaches the bound in whatever order it goes. With several rules, or with
+    /// replicas that differ, an early choice can strand a later replica.
+    pub(super) fn is_enough(&self, estimate: &Estimate<'_>) -> bool {
+        let (problem, neighbours) = (estimate.problem, estimate.problem.neighbours);
+        let may_grow = |slot: &Slot<'_>| slot.growth.is_some() && slot.obstacle.is_none();
+        let grows = matches!(self, Self::RaiseMaxNodes { .. }) || estimate.slots.iter().any(may_grow);
+        let changes_template = !matches!(self, Self::RaiseMaxNodes { .. } | Self::AddNodes { .. });
+        // Nodes are never empty, and what their other pods request is not seen.
+        let is_tight =
+            |slot: &Slot<'_>| matches!(slot.limit, Some(Limit::Resource(_))) && slot.room < problem.unplaced();
+        let sees_every_pod = neighbours.are_all && neighbours.strangers.iter().all(|pod| pod.node_name().is_some());
+        estimate.room.counts_every_rule
+            && estimate.room.divisions.len() + usize::from(grows) <= 1
+            && !(grows && estimate.filter.crowd.reaches_new_nodes())
+            && !estimate.slots.iter().any(is_tight)
+            && (neighbours.placed.is_empty() || !changes_template)
+            && neighbours.leaving.is_empty()
+            && sees_every_pod
+            && problem.pinned.is_empty()
+            && problem.replicas == problem.of_all
+    }
+}
+
+/// Measures as often as the allowance lasts.
+struct Trials {
+    left: Cell<usize>,
+}
+
+impl Trials {
+    fn fits<'a>(&self, problem: &Problem<'a>, slots: &[Slot<'a>]) -> bool {
+        self.left.replace(self.left.get().saturating_sub(1)) > 0
+            && Room::measure(problem, slots).total >= problem.unplaced()
+    }
+}
+
+fn change_a_constraint(estimate: &Estimate<'_>, trials: &Trials) -> Option<Mend> {
     type Change = (fn(&mut SpreadConstraint), fn(String) -> Mend);
     let changes: [Change; 3] = [
         (|it| it.honors_taints = true, |topology_key| Mend::HonorTaints { topology_key }),
@@ -64,30 +105,31 @@ fn change_a_constraint(estimate: &Estimate<'_>) -> Option<Mend> {
     binding.flat_map(|constraint| changes.map(|change| (constraint, change))).find_map(
         |(constraint, (change, mend))| {
             let mut pod = estimate.problem.pod.clone();
-            let changed = pod.spread.iter_mut().find(|each| *each == constraint)?;
+            let index = estimate.problem.pod.spread.iter().position(|each| std::ptr::eq(each, constraint))?;
+            let changed = &mut pod.spread[index];
             change(changed);
-            (changed != constraint && fits(&Problem { pod: &pod, ..*estimate.problem }, &estimate.slots))
+            (changed != constraint && trials.fits(&Problem { pod: &pod, ..*estimate.problem }, &estimate.slots))
                 .then(|| mend(constraint.rule.topology_key.clone()))
         },
     )
 }
 
-fn raise_max_nodes(estimate: &Estimate<'_>) -> Option<Mend> {
+fn raise_max_nodes(estimate: &Estimate<'_>, trials: &Trials) -> Option<Mend> {
     let problem = estimate.problem;
     let limited = problem.pools.iter().enumerate().filter(|(_, pool)| pool.max_nodes.is_some());
-    let suited = limited.filter(|(_, pool)| !pool.sorts(problem.pod).is_empty());
+    let suited = limited.filter(|(_, pool)| pool.suits(problem.pod));
     suited.take(MOST_POOLS_TRIED).find_map(|(index, pool)| {
-        let sorts = pool.sorts(problem.pod);
+        let sorts = pool.sorts(problem.pod, problem.most_sorts());
         let more = fewest(problem.unplaced().min(MOST_NEW_NODES), |more| {
             let others = estimate.slots.iter().filter(|slot| slot.growth.is_none_or(|(of, _)| of != index)).copied();
             let grown = sorts.iter().map(|node| estimate.filter.future_slot(node, (index, pool.spare + more)));
-            fits(problem, &others.chain(grown).collect::<Vec<_>>())
+            trials.fits(problem, &others.chain(grown).collect::<Vec<_>>())
         })?;
         Some(Mend::RaiseMaxNodes { pool: pool.name.to_owned(), to: pool.nodes_at_most() + more })
     })
 }
 
-fn add_nodes(estimate: &Estimate<'_>) -> Option<Mend> {
+fn add_nodes(estimate: &Estimate<'_>, trials: &Trials) -> Option<Mend> {
     let (key, plan) = plan_nodes(estimate)?;
     let nodes: Vec<_> = plan
         .iter()
@@ -96,7 +138,7 @@ fn add_nodes(estimate: &Estimate<'_>) -> Option<Mend> {
         .collect();
     let added: Vec<_> = nodes.iter().map(|node| estimate.filter.slot(node)).collect();
     let count = fewest(added.len() as u64, |count| {
-        fits(estimate.problem, &[&estimate.slots, &added[..count as usize]].concat())
+        trials.fits(estimate.problem, &[&estimate.slots, &added[..count as usize]].concat())
     })?;
     let new_node = |(like, domain): &(&Node<'_>, Option<&str>)| NewNode {
         like: like.name.to_string(),
@@ -112,8 +154,8 @@ type Plan<'a> = Vec<(&'a Node<'a>, Option<&'a str>)>;
 
 /// Nodes in the order in which they would help most, each as the node that it is like, and its domain.
 fn plan_nodes<'a>(estimate: &'a Estimate<'a>) -> Option<(Option<&'a str>, Plan<'a>)> {
-    let admitting = || estimate.slots.iter().filter(|slot| slot.obstacle.is_none() && slot.growth.is_none());
-    let roomiest = admitting().max_by_key(|slot| (slot.room, Reverse(&slot.node.name)))?;
+    let admits = |slot: &Slot<'_>| slot.obstacle.is_none() && slot.growth.is_none();
+    let roomiest = estimate.slots.iter().filter(|it| admits(it)).min_by_key(|slot| Reverse(slot.room))?;
     let length = (2 * estimate.shortfall().min(MOST_NEW_NODES) + 8).min(MOST_NEW_NODES) as usize;
     let Some(division) = estimate.room.divisions.iter().find(|division| division.rule.topology_key != HOSTNAME) else {
         return Some((None, vec![(roomiest.node, None); length]));
@@ -123,16 +165,23 @@ fn plan_nodes<'a>(estimate: &'a Estimate<'a>) -> Option<(Option<&'a str>, Plan<'
         return Some((Some(key), vec![(roomiest.node, None); length]));
     }
 
-    let models: BTreeMap<_, _> = admitting().map(|slot| (slot.node.labels.get(key), slot)).collect();
-    let existing = division.domains.iter().filter(|domain| domain.exists);
-    let mut levels: BinaryHeap<_> =
-        existing.map(|it| Reverse((it.present.saturating_add(it.node_room), it.name))).collect();
+    // Each domain that exists, as what it can hold, its name and its roomiest node.
+    let mut models = vec![None::<&Slot<'_>>; division.domains.len()];
+    for (slot, index) in estimate.slots.iter().zip(&division.of_slot).filter(|(slot, _)| admits(slot)) {
+        let Some(model) = index.map(|index| &mut models[index]) else { continue };
+        *model = model.filter(|model| model.room >= slot.room).or(Some(slot));
+    }
+    let existing = division.domains.iter().zip(models).filter(|(domain, _)| domain.exists);
+    let mut levels: Vec<_> = existing
+        .map(|(domain, model)| {
+            (domain.present.saturating_add(domain.node_room), domain.name, model.unwrap_or(roomiest))
+        })
+        .collect();
     let mut plan = vec![(roomiest.node, None); (division.missing_domains() as usize).min(length)];
     while plan.len() < length {
-        let Reverse((level, domain)) = levels.pop()?;
-        let model = models.get(&domain).unwrap_or(&roomiest);
-        plan.push((model.node, domain));
-        levels.push(Reverse((level.saturating_add(model.room.max(1)), domain)));
+        let (level, domain, model) = levels.iter_mut().min_by_key(|(level, ..)| *level)?;
+        plan.push((model.node, *domain));
+        *level = level.saturating_add(model.room.max(1));
     }
     Some((Some(key), plan))
 }
@@ -144,10 +193,6 @@ fn build<'a>(like: &Node<'a>, place: Option<(&'a str, Option<&'a str>)>, index: 
         node.labels.insert(key, domain.unwrap_or(&name).to_owned());
     }
     Node { name: name.into(), ..node }
-}
-
-fn fits<'a>(problem: &Problem<'a>, slots: &[Slot<'a>]) -> bool {
-    Room::measure(problem, slots).total >= problem.unplaced()
 }
 
 /// The lowest count up to `most` that is enough.

@@ -16,6 +16,7 @@ mod room;
 #[cfg(test)]
 mod tests;
 mod wording;
+mod work;
 
 pub use estimate::Estimate;
 pub use filter::{Limit, Obstacle, Slot};
@@ -24,14 +25,17 @@ pub use pools::Pool;
 pub use problem::{Neighbours, Pinned, Problem};
 pub use rollout::Rollout;
 pub use wording::reason;
+pub use work::allowance;
 
 use serde::Serialize;
 
 use crate::Finding;
 use crate::kubernetes::{Kind, Pod};
+use crate::message::counted;
 use crate::settings::{Capacity, Sourced};
 
 pub const SHORTAGE: &str = "replicas-pending";
+pub const DEADLOCK: &str = "rollout-deadlock";
 pub const NOT_CHECKED: &str = "capacity-not-checked";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -68,12 +72,7 @@ pub fn check(
     mode: Sourced<'_, Capacity>,
 ) -> Option<Finding> {
     if !problem.is_affordable() {
-        let message = format!(
-            "capacity was not checked: the pod has too many rules to try on {} nodes and {} pods",
-            problem.nodes.len(),
-            problem.neighbours.strangers.len()
-        );
-        return Some(Finding::warning(NOT_CHECKED, String::new(), message).under(mode.source));
+        return Some(too_large(problem.nodes.len(), mode));
     }
     problem.estimate(|estimate| {
         if estimate.shortfall() == 0 {
@@ -99,6 +98,12 @@ pub fn check(
     })
 }
 
+pub fn too_large(nodes: usize, mode: Sourced<'_, Capacity>) -> Finding {
+    let nodes = counted(nodes as u64, "node");
+    let message = format!("capacity was not checked: there are too many rules, pods or pools to try on {nodes}");
+    Finding::warning(NOT_CHECKED, String::new(), message).under(mode.source)
+}
+
 fn describe(estimate: &Estimate<'_>) -> Shortage {
     let problem = estimate.problem;
     let alone = Problem { neighbours: Neighbours { strangers: &[], ..problem.neighbours }, ..*problem };
@@ -107,7 +112,7 @@ fn describe(estimate: &Estimate<'_>) -> Shortage {
         pending: estimate.shortfall(),
         replicas: problem.of_all,
         rests_on_other_pods: !problem.neighbours.strangers.is_empty() && alone.shortfall() == 0,
-        mend_is_enough: mend.is_some() && estimate.is_exact(),
+        mend_is_enough: mend.as_ref().is_some_and(|mend| mend.is_enough(estimate)),
         mend,
     }
 }

@@ -1,14 +1,9 @@
 //! The nodes that an autoscaler may add.
 
-use std::collections::BTreeSet;
-
-use super::room::UNLIMITED;
-use crate::kubernetes::names::HOSTNAME;
+use super::room::{MOST_RULES, UNLIMITED};
+use crate::kubernetes::names::{HOSTNAME, KARPENTER_POOL};
 use crate::kubernetes::{Alternative, LabelValues, Node, NodePool, Operator, Pod, Requirement};
 use crate::settings::PoolEntry;
-
-/// Of the combinations of topology values in one pool. Past it, a key is taken to have any value.
-const MOST_SORTS: usize = 64;
 
 /// The domains of labels that an autoscaler or its cloud gives a node without being told to.
 const PROVIDED: [&str; 7] =
@@ -37,30 +32,31 @@ impl<'a> Pool<'a> {
             values: values.into(),
         };
         let requirements: Vec<_> = entry.labels().map(listed).collect();
-        let is_member = |node: &&Node<'_>| requirements.iter().all(|each| each.holds(node.labels.get(&each.key)));
-        let members = || nodes.iter().filter(is_member);
-        let count = members().count() as u64;
+        let (members, example) = members(nodes, &requirements);
         let allocatable = entry.allocatable.iter().flatten().map(|(name, amount)| (name.as_str().into(), *amount));
         Self {
             name: entry.name(),
             max_nodes: entry.max_nodes,
-            spare: entry.max_nodes.map_or(UNLIMITED, |most| u64::from(most).saturating_sub(count)),
-            members: count,
+            spare: spare(entry.max_nodes, members),
+            members,
             blank: Node { taints: entry.taints(), allocatable: allocatable.collect(), ..Node::default() },
-            example: members().next(),
+            example,
             requirements,
         }
     }
 
-    pub fn from_karpenter(pool: &'a NodePool<'a>) -> Self {
+    pub fn from_karpenter(pool: &'a NodePool<'a>, nodes: &'a [Node<'a>]) -> Self {
+        let own = [Requirement::equals(KARPENTER_POOL, &pool.name)];
+        let (members, example) = members(if pool.replicas.is_some() { nodes } else { &[] }, &own);
+        let spare = if pool.is_stopped { 0 } else { spare(pool.replicas, members) };
         Self {
             name: &pool.name,
             max_nodes: None,
-            spare: if pool.is_broken { 0 } else { UNLIMITED },
-            members: 0,
+            spare,
+            members,
             requirements: pool.requirements.clone(),
             blank: Node { taints: pool.taints.clone(), ..Node::default() },
-            example: None,
+            example,
         }
     }
 
@@ -68,38 +64,59 @@ impl<'a> Pool<'a> {
         self.members.saturating_add(self.spare)
     }
 
-    pub(super) fn lookups(&self, pod: &Pod<'_>) -> usize {
+    /// To make and filter at most this many sorts.
+    pub(super) fn lookups(&self, pod: &Pod<'_>, sorts: usize) -> usize {
         let own: usize = self.requirements.iter().map(|each| 1 + each.values.len()).sum();
-        (1 + pod.nodes.lookups() + pod.separating_rules().count()).saturating_mul(4 + own) + pod.tolerations.len()
+        let each = self.blank.taints.len() * (1 + pod.tolerations.len() / 4) + self.blank.allocatable.len();
+        let to_choose = (1 + pod.nodes.lookups()).saturating_mul(1 + pod.separating_rules().count().min(MOST_RULES));
+        (to_choose + pod.spread.len()).saturating_mul(4 + own).saturating_add(each.saturating_mul(sorts))
     }
 
-    /// A node of each sort that meets the pod's selection, labelled with those topology keys whose value is known.
-    pub(super) fn sorts(&self, pod: &Pod<'_>) -> Vec<Node<'a>> {
+    /// Whether its nodes can meet the pod's selection.
+    pub(super) fn suits(&self, pod: &Pod<'_>) -> bool {
+        !self.sorts(pod, 1).is_empty()
+    }
+
+    /// A node of each sort that meets the pod's selection, labelled with those topology keys whose value is
+    /// known. A key that would make more than `most` sorts is taken to have any value.
+    pub(super) fn sorts(&self, pod: &Pod<'_>, most: usize) -> Vec<Node<'a>> {
         let alternatives: Vec<_> = pod.nodes.alternatives().into_iter().filter(|each| self.can_meet(each)).collect();
-        let mut sorts = Vec::from_iter((!alternatives.is_empty()).then(|| self.blank.clone()));
-        let needed: BTreeSet<_> =
-            pod.spread.iter().filter(|it| it.rule.is_hard()).map(|it| &*it.rule.topology_key).collect();
-        let keys: BTreeSet<_> =
-            pod.separating_rules().filter(|rule| rule.is_hard()).map(|rule| &*rule.topology_key).collect();
-        for key in keys.into_iter().filter(|key| *key != HOSTNAME) {
-            if needed.contains(key) && !self.may_have(key) {
-                return Vec::new();
-            }
-            let listed: Option<Vec<_>> = alternatives.iter().map(|each| self.values(each, key).listed()).collect();
-            let values: BTreeSet<_> = listed.into_iter().flatten().flatten().collect();
-            if (1..=MOST_SORTS).contains(&(values.len() * sorts.len())) {
-                let with = |sort: &Node<'a>, value: &str| {
+        let mut needed = pod.spread.iter().map(|it| &it.rule).filter(|rule| rule.is_hard());
+        if alternatives.is_empty() || needed.any(|rule| !self.may_have(&rule.topology_key)) {
+            return Vec::new();
+        }
+        let mut sorts = vec![self.blank.clone()];
+        let keys = pod.separating_rules().filter(|rule| rule.is_hard()).map(|rule| &*rule.topology_key);
+        for key in keys.filter(|key| *key != HOSTNAME).take(MOST_RULES) {
+            let values = self.choices(&alternatives, key, most / sorts.len());
+            let Some(values) = values.filter(|values| !values.is_empty() && !sorts[0].labels.has(key)) else {
+                continue;
+            };
+            for sort in std::mem::take(&mut sorts) {
+                for &value in &values {
                     let mut node = sort.clone();
                     node.labels.insert(key.to_owned(), value.to_owned());
-                    node
-                };
-                sorts = sorts.iter().flat_map(|sort| values.iter().map(|value| with(sort, value))).collect();
+                    sorts.push(node);
+                }
             }
         }
         for (index, sort) in sorts.iter_mut().enumerate() {
             sort.labels.insert(HOSTNAME, format!("a new node of {} ({index})", self.name));
         }
         sorts
+    }
+
+    /// The values that the key may have, if they are listed and there are at most `most`.
+    fn choices<'s>(&'s self, alternatives: &[Alternative<'s>], key: &str, most: usize) -> Option<Vec<&'s str>> {
+        let mut choices = Vec::new();
+        for alternative in alternatives {
+            for value in self.values(alternative, key).listed()? {
+                if !choices.contains(&value) {
+                    choices.push((choices.len() < most).then_some(value)?);
+                }
+            }
+        }
+        Some(choices)
     }
 
     fn can_meet(&self, alternative: &Alternative<'_>) -> bool {
@@ -125,4 +142,14 @@ impl<'a> Pool<'a> {
             || self.example.is_some_and(|node| node.labels.has(key))
             || (is_provided && !NEVER_PROVIDED.iter().any(is_in))
     }
+}
+
+fn spare(most: Option<u32>, members: u64) -> u64 {
+    most.map_or(UNLIMITED, |most| u64::from(most).saturating_sub(members))
+}
+
+/// How many nodes meet the requirements, and the last of them.
+fn members<'a>(nodes: &'a [Node<'a>], requirements: &[Requirement]) -> (u64, Option<&'a Node<'a>>) {
+    let members = nodes.iter().filter(|node| requirements.iter().all(|each| each.holds(node.labels.get(&each.key))));
+    members.fold((0, None), |(count, _), node| (count + 1, Some(node)))
 }

@@ -4,8 +4,9 @@ use super::pools::Pool;
 use crate::edit::Edit;
 use crate::kubernetes::{Demand, Node, NodeSelection, Pod, RunningPod};
 
-/// Label lookups for one pass over the nodes and pods. It keeps the check well inside the host's timeout.
-const MOST_LOOKUPS: usize = 400_000;
+/// Of the sorts of node that one pool, and that all pools, are split into.
+const MOST_SORTS: usize = 64;
+const MOST_SORTS_IN_ALL: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
@@ -55,21 +56,7 @@ impl Problem<'_> {
         self.replicas.saturating_sub(self.neighbours.placed.len() as u64)
     }
 
-    pub fn is_affordable(&self) -> bool {
-        let pod = self.pod;
-        let hard =
-            || pod.separating_rules().chain(pod.affinity.iter().map(|term| &term.rule)).filter(|rule| rule.is_hard());
-        let conditions: usize = hard().flat_map(|rule| &rule.selector).map(|selector| selector.lookups()).sum();
-        let volumes: usize = self.pinned.iter().flat_map(|group| &group.volumes).map(NodeSelection::lookups).sum();
-        let for_a_node = pod.nodes.lookups() + 2 * hard().count() + pod.demand().requests.len() + volumes / 4;
-        let taints: usize = self.nodes.iter().map(|node| node.taints.len()).sum();
-        let for_pools: usize = self.pools.iter().map(|pool| pool.lookups(pod)).sum();
-        let all = [
-            self.nodes.len().saturating_mul(for_a_node),
-            taints.saturating_mul(pod.tolerations.len()) / 4,
-            (self.neighbours.strangers.len() + self.neighbours.leaving.len()).saturating_mul(conditions),
-            for_pools,
-        ];
-        all.into_iter().fold(0, usize::saturating_add) <= MOST_LOOKUPS
+    pub(super) fn most_sorts(&self) -> usize {
+        (MOST_SORTS_IN_ALL / self.pools.len().max(1)).clamp(1, MOST_SORTS)
     }
 }

@@ -5,12 +5,14 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use super::estimate::Estimate;
 use super::problem::{Neighbours, Problem};
 use super::room::limits_replicas;
-use super::wording;
+use super::{DEADLOCK, wording};
 use crate::Finding;
 use crate::kubernetes::names::TEMPLATE_HASHES;
-use crate::kubernetes::{Pod, RollingUpdate, TopologyRule};
+use crate::kubernetes::{AffinityTerm, Pod, RollingUpdate, TopologyRule};
 
 const DEFAULT_PERCENT: u64 = 25;
+/// Of the terms that are compared between two templates.
+const MOST_TERMS: usize = 8;
 
 pub struct Rollout<'a> {
     pub strategy: RollingUpdate,
@@ -21,7 +23,7 @@ pub struct Rollout<'a> {
 impl Rollout<'_> {
     /// `steady` is the estimate for the new template on its own.
     pub(super) fn deadlock(&self, steady: &Estimate<'_>) -> Option<Finding> {
-        let replicas = steady.problem.of_all;
+        let (pod, replicas) = (steady.problem.pod, steady.problem.of_all);
         let surge = hundredths(self.strategy.max_surge.as_ref(), replicas).div_ceil(100);
         let unavailable = hundredths(self.strategy.max_unavailable.as_ref(), replicas) / 100;
         // If both come to 0, Kubernetes makes maxUnavailable 1.
@@ -29,11 +31,15 @@ impl Rollout<'_> {
             return None;
         }
         let cause = self.under_way(steady.problem).or_else(|| self.to_come(steady))?;
+        let mend = match takes_the_place_of(pod, self.replaces.unwrap_or(pod)) {
+            true => "set maxUnavailable: 1",
+            false => "set type: Recreate",
+        };
         let message = format!(
             "a rolling update would deadlock: maxUnavailable comes to 0, and no new pod fits beside the old ones, \
-             as {cause}; set maxUnavailable: 1"
+             as {cause}; {mend}"
         );
-        Some(Finding::warning("rollout-deadlock", "spec.strategy".to_owned(), message))
+        Some(Finding::warning(DEADLOCK, "spec.strategy".to_owned(), message))
     }
 
     /// The first pod of this rollout, among the old pods where they are.
@@ -52,25 +58,48 @@ impl Rollout<'_> {
     /// One pod more than the replicas, under the rules that count every revision.
     fn to_come(&self, steady: &Estimate<'_>) -> Option<String> {
         let problem = steady.problem;
-        let counts_all_revisions = |rule: &TopologyRule| !rule.reads_value_of(&TEMPLATE_HASHES);
         // Old pods' terms repel new pods too. Where those pods are seen, the check above has tried them.
-        let unseen_old = self.replaces.filter(|_| problem.neighbours.leaving.is_empty());
-        let old_terms = unseen_old.into_iter().flat_map(|old| &old.anti_affinity.required);
-        let old_terms = old_terms.filter(|term| limits_replicas(&term.rule) && term.rule.selects(&problem.pod.labels));
-        let old_terms: Vec<_> = old_terms
-            .filter(|_| {
-                unseen_old.is_some_and(|old| old.nodes == problem.pod.nodes && old.replicas == problem.pod.replicas)
-            })
-            .collect();
+        let is_alike = |old: &&Pod<'_>| old.nodes == problem.pod.nodes && old.replicas == problem.pod.replicas;
+        let unseen_old = self.replaces.filter(|_| problem.neighbours.leaving.is_empty()).filter(is_alike);
+        let mut old_terms = unseen_old.map_or(Vec::new(), |old| old.anti_affinity.required.clone());
+        old_terms.retain(|term| limits_replicas(&term.rule) && term.rule.selects(&problem.pod.labels));
         if old_terms.is_empty() && steady.room.total > problem.unplaced() {
             return None;
         }
         let mut pod = problem.pod.clone();
-        pod.anti_affinity.required.extend(old_terms.into_iter().cloned());
-        pod.anti_affinity.required.retain(|term| counts_all_revisions(&term.rule));
-        pod.spread.retain(|constraint| counts_all_revisions(&constraint.rule));
+        pod.anti_affinity.required.append(&mut old_terms);
+        pod.anti_affinity.required.retain(|term| !counts_one_revision(&term.rule));
+        // Such a constraint stays, because nodes without its key are no domains of the others.
+        for rule in pod.spread.iter_mut().map(|it| &mut it.rule).filter(|rule| counts_one_revision(rule)) {
+            (rule.selector, rule.selects_self) = (None, false);
+        }
         stuck(&Problem { pod: &pod, replicas: problem.replicas + 1, of_all: problem.of_all + 1, ..*problem })
     }
+}
+
+fn counts_one_revision(rule: &TopologyRule) -> bool {
+    rule.reads_value_of(&TEMPLATE_HASHES)
+}
+
+/// Whether a new pod fits wherever an old one has just left. The controller picks the old pod, so a
+/// constraint that counts only new pods may need a place that is still taken.
+fn takes_the_place_of(new: &Pod<'_>, old: &Pod<'_>) -> bool {
+    let hard = |pod: &Pod<'_>| Vec::from_iter(pod.spread.iter().filter(|it| it.rule.is_hard()).cloned());
+    let was_kept = |term: &AffinityTerm| {
+        let mut any_revision = term.clone();
+        any_revision.rule.selector.iter_mut().for_each(|it| it.retain_keys(|key| !TEMPLATE_HASHES.contains(&key)));
+        let mut old_terms = old.anti_affinity.required.iter().take(MOST_TERMS);
+        old_terms.any(|it| it.has_same_target(term) || it.has_same_target(&any_revision))
+    };
+    let spread = hard(new);
+    !spread.iter().any(|it| counts_one_revision(&it.rule))
+        && spread == hard(old)
+        && new.anti_affinity.required.len() <= MOST_TERMS
+        && new.anti_affinity.required.iter().all(was_kept)
+        && new.affinity.required == old.affinity.required
+        && (&new.nodes.selector, &new.nodes.required) == (&old.nodes.selector, &old.nodes.required)
+        && new.tolerations == old.tolerations
+        && new.demand().is_within(old.demand())
 }
 
 fn stuck(problem: &Problem<'_>) -> Option<String> {

@@ -5,8 +5,6 @@
 //! it touches, and under spread no more than the emptiest domain plus the skew. The work depends on
 //! the nodes, not on the number of replicas.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::division::Division;
 use super::filter::Slot;
 use super::problem::Problem;
@@ -16,7 +14,7 @@ use crate::kubernetes::{SpreadConstraint, TopologyRule};
 pub const UNLIMITED: u64 = u64::MAX;
 
 /// Leaving out further rules, or stopping early, only loosens the bound.
-const MOST_RULES: usize = 6;
+pub const MOST_RULES: usize = 6;
 const MOST_ROUNDS: usize = 8;
 
 pub struct Room<'a> {
@@ -44,20 +42,24 @@ impl<'a> Room<'a> {
             let mut future = slots.iter().filter(|slot| slot.growth.is_some() && slot.obstacle.is_none());
             future.all(|slot| slot.node.labels.has(&rule.topology_key))
         };
-        let mut keys = BTreeSet::new();
-        let (terms, other_terms): (Vec<_>, Vec<_>) = (pod.anti_affinity.required.iter().map(|term| &term.rule))
-            .filter(|rule| rule.selects_self && !(rule.topology_key == HOSTNAME && limits_replicas(rule)))
-            .partition(|rule| limits_replicas(rule) && is_known(rule));
-        let terms: Vec<_> = terms.into_iter().filter(|rule| keys.insert(&rule.topology_key)).collect();
-        let (constraints, other_constraints): (Vec<_>, Vec<_>) = (pod.spread.iter())
-            .filter(|it| it.rule.is_hard() && it.rule.selector.is_some())
-            .partition(|it| is_known(&it.rule) && sees_all_that_it_counts(it, problem));
-
-        let of_terms =
-            |slots: &[Slot<'a>]| terms.iter().take(MOST_RULES).map(|rule| Division::of_term(rule, slots)).collect();
+        let (mut terms, mut counts_every_rule) = (Vec::<&TopologyRule>::new(), pod.affinity.required.is_empty());
+        for rule in pod.anti_affinity.required.iter().map(|term| &term.rule).filter(|rule| rule.selects_self) {
+            let has_key = rule.topology_key == HOSTNAME || terms.iter().any(|it| it.topology_key == rule.topology_key);
+            match limits_replicas(rule) {
+                true if has_key => {}
+                true if terms.len() < MOST_RULES && is_known(rule) => terms.push(rule),
+                _ => counts_every_rule = false,
+            }
+        }
+        let of_terms = |slots: &[Slot<'a>]| terms.iter().map(|rule| Division::of_term(rule, slots)).collect();
         let mut divisions: Vec<Division<'a>> = of_terms(slots);
-        let spread = constraints.iter().take(MOST_RULES - divisions.len());
-        divisions.extend(spread.map(|it| Division::of_constraint(it, slots, neighbours, pod.namespace)));
+        for each in pod.spread.iter().filter(|it| it.rule.is_hard() && it.rule.selector.is_some()) {
+            if divisions.len() < MOST_RULES && is_known(&each.rule) && sees_all_that_it_counts(each, problem) {
+                divisions.push(Division::of_constraint(each, slots, neighbours, pod.namespace));
+            } else {
+                counts_every_rule = false;
+            }
+        }
 
         let on_nodes = on_nodes(slots, &divisions);
         let with_volumes = hold_to_volumes(problem, slots, &mut divisions, of_terms).min(on_nodes);
@@ -66,10 +68,7 @@ impl<'a> Room<'a> {
             total: divisions.iter().map(Division::total).fold(with_volumes, u64::min),
             on_nodes,
             with_volumes,
-            counts_every_rule: other_terms.is_empty()
-                && other_constraints.is_empty()
-                && terms.len() + constraints.len() <= MOST_RULES
-                && pod.affinity.required.is_empty(),
+            counts_every_rule,
             divisions,
         }
     }
@@ -88,17 +87,18 @@ fn sees_all_that_it_counts(constraint: &SpreadConstraint, problem: &Problem<'_>)
 /// The sorts of node that one pool may add share its limit.
 fn on_nodes(slots: &[Slot<'_>], divisions: &[Division<'_>]) -> u64 {
     let each_takes_one = divisions.iter().any(|division| division.spread.is_none());
-    let (mut existing, mut by_pool) = (0_u64, BTreeMap::new());
+    let (mut existing, mut by_pool) = (0_u64, Vec::new());
     for slot in slots {
         match slot.growth {
             None => existing = existing.saturating_add(slot.room),
             Some((pool, spare)) => {
-                let most = by_pool.entry(pool).or_insert(0);
-                *most = spare.saturating_mul(if each_takes_one { slot.room.min(1) } else { slot.room }).max(*most);
+                by_pool.resize(by_pool.len().max(pool + 1), 0);
+                let each = if each_takes_one { slot.room.min(1) } else { slot.room };
+                by_pool[pool] = spare.saturating_mul(each).max(by_pool[pool]);
             }
         }
     }
-    by_pool.into_values().fold(existing, u64::saturating_add)
+    by_pool.into_iter().fold(existing, u64::saturating_add)
 }
 
 /// Holds each domain to the replicas that can reach it, and returns how many can be placed at all.
@@ -122,8 +122,10 @@ fn hold_to_volumes<'a>(
         let placed = terms.iter().map(Division::total).fold(on_nodes(&reached, &terms), u64::min).min(group.replicas);
         total += placed;
         for (division, arrivals) in divisions.iter().zip(&mut arrivals) {
-            let domains: BTreeSet<_> = indexes.iter().filter_map(|&index| division.of_slot[index]).collect();
-            domains.into_iter().for_each(|domain| arrivals[domain] += placed);
+            let mut is_reached = vec![false; arrivals.len()];
+            for domain in indexes.iter().filter_map(|&index| division.of_slot[index]) {
+                arrivals[domain] += if std::mem::replace(&mut is_reached[domain], true) { 0 } else { placed };
+            }
         }
     }
     for (division, arrivals) in divisions.iter_mut().zip(arrivals) {
@@ -136,18 +138,15 @@ fn hold_to_volumes<'a>(
 struct Crossing {
     outer: usize,
     inner: usize,
-    pairs: Vec<(usize, usize)>,
+    /// For each outer domain, the inner ones.
+    touching: Vec<Vec<usize>>,
 }
 
 fn tighten(divisions: &mut [Division<'_>]) {
     let mut crossings = Vec::new();
     for outer in 0..divisions.len() {
         for inner in (0..divisions.len()).filter(|&inner| inner != outer) {
-            let of_slots = divisions[outer].of_slot.iter().zip(&divisions[inner].of_slot);
-            let mut pairs: Vec<_> = of_slots.filter_map(|(outer, inner)| outer.zip(*inner)).collect();
-            pairs.sort_unstable();
-            pairs.dedup();
-            let crossing = Crossing { outer, inner, pairs };
+            let crossing = Crossing::new(divisions, outer, inner);
             if let Some(level) = crossing.stalls_at(divisions) {
                 divisions[inner].hold_skew(level);
             }
@@ -161,10 +160,10 @@ fn tighten(divisions: &mut [Division<'_>]) {
     for _ in 0..MOST_ROUNDS {
         let before = rooms(divisions);
         for crossing in &crossings {
-            for touching in crossing.by_outer_domain() {
-                let rooms = touching.iter().map(|&(_, inner)| divisions[crossing.inner].domains[inner].room);
+            for (outer, touching) in crossing.by_outer_domain() {
+                let rooms = touching.iter().map(|&inner| divisions[crossing.inner].domains[inner].room);
                 let most = rooms.fold(0, u64::saturating_add);
-                let domain = &mut divisions[crossing.outer].domains[touching[0].0];
+                let domain = &mut divisions[crossing.outer].domains[outer];
                 domain.room = domain.room.min(most);
             }
         }
@@ -176,8 +175,19 @@ fn tighten(divisions: &mut [Division<'_>]) {
 }
 
 impl Crossing {
-    fn by_outer_domain(&self) -> impl Iterator<Item = &[(usize, usize)]> {
-        self.pairs.chunk_by(|left, right| left.0 == right.0)
+    fn new(divisions: &[Division<'_>], outer: usize, inner: usize) -> Self {
+        let mut touching = vec![Vec::new(); divisions[outer].domains.len()];
+        let of_slots = divisions[outer].of_slot.iter().zip(&divisions[inner].of_slot);
+        of_slots.filter_map(|(outer, inner)| outer.zip(*inner)).for_each(|(outer, inner)| touching[outer].push(inner));
+        let mut last_touched_by = vec![None; divisions[inner].domains.len()];
+        for (outer, inners) in touching.iter_mut().enumerate() {
+            inners.retain(|&inner| last_touched_by[inner].replace(outer) != Some(outer));
+        }
+        Self { outer, inner, touching }
+    }
+
+    fn by_outer_domain(&self) -> impl Iterator<Item = (usize, &Vec<usize>)> {
+        self.touching.iter().enumerate().filter(|(_, touching)| !touching.is_empty())
     }
 
     /// Spread over zones of unequal size and also over their nodes cannot go on for ever. This is
@@ -193,13 +203,10 @@ impl Crossing {
             return None;
         }
         let mut outer_domains_touched = vec![0_u32; inner.domains.len()];
-        for &(_, inner) in &self.pairs {
-            outer_domains_touched[inner] += 1;
-        }
-        let wholly_inside =
-            |touching: &[(usize, usize)]| touching.iter().filter(|pair| outer_domains_touched[pair.1] == 1).count();
-        let most = self.by_outer_domain().map(wholly_inside).max()? as u64;
-        let fewest = self.by_outer_domain().map(<[_]>::len).min()? as u64;
+        self.touching.iter().flatten().for_each(|&inner| outer_domains_touched[inner] += 1);
+        let wholly_inside = |touching: &[usize]| touching.iter().filter(|&&it| outer_domains_touched[it] == 1).count();
+        let most = self.by_outer_domain().map(|(_, touching)| wholly_inside(touching)).max()? as u64;
+        let fewest = self.by_outer_domain().map(|(_, touching)| touching.len()).min()? as u64;
         (fewest * (inner_skew - 1) + outer_skew).checked_div(most.saturating_sub(fewest))
     }
 }

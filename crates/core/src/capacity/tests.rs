@@ -45,7 +45,6 @@ fn pending(case: &Case) -> u64 {
 #[case::the_hosts_network("spec: {hostNetwork: true, containers: [{ports: [{containerPort: 80}]}]}", "[{}]", 2)]
 #[case::an_empty_domain(&spread_over("rack", ""), &format!("[{{labels: {{rack: a}}}}, {{labels: {{rack: b}}, {TAINTED}}}]"), 2)]
 #[case::too_few_domains(&spread_over("rack", "minDomains: 3"), "[{labels: {rack: a}}, {labels: {rack: b}}]", 1)]
-#[case::a_gang(&format!("{APART}, spec: {{schedulingGroup: {{podGroupName: a}}}}"), "[{}]", 0)]
 fn counts_on_empty_nodes(#[case] workload: &str, #[case] nodes: &str, #[case] expected: u64) {
     assert_eq!(pending(&case("", workload, nodes)), expected);
 }
@@ -62,10 +61,44 @@ fn a_shortage_that_rests_on_other_pods_only_warns(#[case] workload: &str, #[case
     assert_eq!((shortage.pending, shortage.rests_on_other_pods, severity), (3, true, Severity::Warning));
 }
 
+#[rstest]
+#[case::one_is_not_enough(1, 1)]
+#[case::two_leave_no_shortage(2, 0)]
+fn another_workloads_pods_count_towards_the_same_spread(#[case] guests: usize, #[case] expected: u64) {
+    let nodes =
+        format!("[{{labels: {{rack: a}}}}, {{labels: {{rack: b}}, {TAINTED}}}, {{labels: {{rack: b}}, {TAINTED}}}]");
+    let guests = (1..=guests).map(|node| pod_on(&format!("n{node}"), "app: web", ""));
+    let case = guests.fold(case("", &spread_over("rack", ""), &nodes), |case, guest| case.with(&guest));
+    assert_eq!(pending(&case), expected);
+}
+
+#[rstest]
+fn skips_a_gang(#[values("schedulingGroup: {podGroupName: a}", "workloadRef: {name: a}")] gang: &str) {
+    assert_eq!(case("", &format!("{APART}, spec: {{{gang}}}"), "[{}]").codes(), [""; 0]);
+}
+
+#[rstest]
+#[case::no_node_admits_it("nodeSelector: {pool: gone}", false, 1)]
+#[case::it_is_suspended("nodeSelector: {pool: gone}", true, 0)]
+#[case::its_pods_may_take_turns("containers: [{ports: [{hostPort: 80}]}]", false, 0)]
+fn a_job_needs_room_for_one_pod(#[case] spec: &str, #[case] suspend: bool, #[case] expected: u64) {
+    let job = format!("{{kind: Job, workload: {{parallelism: 3, suspend: {suspend}}}, spec: {{{spec}}}}}");
+    assert_eq!(pending(&Case::new("capacity: Warn", &job).on("[{}]")), expected);
+}
+
+#[rstest]
+#[case::the_policys("nodes: {require: {pool: genral}}", "", r#"1 by node selection "pool=genral" from nodes.require"#)]
+#[case::the_authors("", "spec: {nodeSelector: {pool: genral}}", r#"1 by node selection "pool=genral""#)]
+fn names_the_selected_value_and_who_added_it(#[case] settings: &str, #[case] workload: &str, #[case] end: &str) {
+    let message = case(settings, workload, "[{labels: {pool: general}}]").decide().findings[0].to_string();
+    assert!(message.ends_with(end), "{message}");
+}
+
 #[test]
-fn other_pods_can_fill_an_empty_domain() {
-    let nodes = format!("[{{labels: {{rack: a}}}}, {{labels: {{rack: b}}, {TAINTED}}}]");
-    assert_eq!(pending(&case("", &spread_over("rack", ""), &nodes).with(&pod_on("n1", "app: web", ""))), 1);
+fn an_override_matches_the_resources_of_the_whole_pod() {
+    let settings = "overrides: [{name: huge, match: {resources: hugepages-2Mi}, tolerations: {add: huge}}]";
+    let case = Case::new(settings, "spec: {resources: {limits: {hugepages-2Mi: 4Mi}}}");
+    assert_eq!(case.decide().overrides, ["huge"]);
 }
 
 #[test]
@@ -103,6 +136,11 @@ fn counts_the_nodes_that_a_pool_may_add(#[case] pool: &str, #[case] expected: u6
     "requirements: [{key: kubernetes.io/arch, operator: In, values: [amd64]}]",
     3
 )]
+#[case::a_custom_label_that_may_have_any_value("tier: gold", "requirements: [{key: tier, operator: Exists}]", 0)]
+#[case::an_operator_of_its_own("size: '8'", "requirements: [{key: size, operator: Gte, values: ['8']}]", 0)]
+#[case::another_pools_name("karpenter.sh/nodepool: web", "", 3)]
+#[case::one_nodes_name("kubernetes.io/hostname: gone", "", 3)]
+#[case::a_soft_taint("team: ml", "taints: [{key: sku, effect: PreferNoSchedule}]", 0)]
 #[case::a_taint("team: ml", TAINTED, 3)]
 #[case::a_startup_taint("team: ml", "startupTaints: [{key: sku, effect: NoSchedule}]", 0)]
 fn follows_karpenter(#[case] selector: &str, #[case] node_spec: &str, #[case] expected: u64) {
@@ -110,6 +148,24 @@ fn follows_karpenter(#[case] selector: &str, #[case] node_spec: &str, #[case] ex
         "{{kind: NodePool, metadata: {{name: ml}}, spec: {{template: {{metadata: {{labels: {{team: ml}}}}, spec: {{{node_spec}}}}}}}}}"
     );
     let case = case("autoscaler: {karpenter: true}", &format!("spec: {{nodeSelector: {{{selector}}}}}"), "[{}]");
+    assert_eq!(pending(&case.with(&pool)), expected);
+}
+
+#[rstest]
+#[case::static_and_full("", "replicas: 1", "True", 2)]
+#[case::static_and_still_growing("", "replicas: 2", "True", 1)]
+#[case::being_deleted("deletionTimestamp: '2026-01-01T00:00:00Z'", "", "True", 2)]
+#[case::not_ready("", "", "False", 2)]
+#[case::not_yet_looked_at("", "", "Unknown", 0)]
+fn knows_when_a_node_pool_does_not_grow(
+    #[case] metadata: &str,
+    #[case] spec: &str,
+    #[case] ready: &str,
+    #[case] expected: u64,
+) {
+    let status = format!("{{conditions: [{{type: Ready, status: '{ready}'}}]}}");
+    let pool = format!("{{kind: NodePool, metadata: {{name: ml, {metadata}}}, spec: {{{spec}}}, status: {status}}}");
+    let case = case("autoscaler: {karpenter: true}", APART, "[{labels: {karpenter.sh/nodepool: ml}}]");
     assert_eq!(pending(&case.with(&pool)), expected);
 }
 

@@ -1,8 +1,5 @@
 //! Words a shortage: how large it is, the rule at fault, what would mend it, and why nodes are out.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use super::Shortage;
 use super::division::Division;
 use super::estimate::Estimate;
@@ -12,6 +9,9 @@ use crate::edit::Change;
 use crate::kubernetes::names::HOSTNAME;
 use crate::kubernetes::{AffinityTerm, Kind, Mismatch};
 use crate::message::{Quoted, counted, examples};
+
+/// Of the distinct reasons that are told apart. A message shows only the first few.
+const MOST_GROUPS: usize = 32;
 
 pub fn headline(estimate: &Estimate<'_>, shortage: &Shortage) -> String {
     let who = match estimate.problem.pod.source() {
@@ -62,11 +62,10 @@ fn cause(estimate: &Estimate<'_>) -> String {
 
 /// By the commonest limit.
 fn on_nodes(estimate: &Estimate<'_>) -> String {
-    let mut counts = BTreeMap::new();
-    estimate.slots.iter().filter_map(|slot| slot.limit).for_each(|limit| *counts.entry(limit).or_insert(0) += 1);
+    let limits = tally(estimate.slots.iter().filter_map(|slot| slot.limit), |left, right| left == right);
     let problem = estimate.problem;
     let room = estimate.room.total.saturating_add(problem.neighbours.placed.len() as u64);
-    let cause = match counts.into_iter().max_by_key(|&(limit, count)| (count, Reverse(limit))).map(|(limit, _)| limit) {
+    let cause = match limits.first().map(|&(limit, _)| limit) {
         Some(Limit::AntiAffinity(key)) => one_each(key, room),
         Some(Limit::HostPort(port)) => {
             format!("the host port {port} allows one per node, and finds {}", counted(room, "node"))
@@ -77,9 +76,8 @@ fn on_nodes(estimate: &Estimate<'_>) -> String {
         },
         None => format!("the nodes have room for {room}"),
     };
-    let mut suited =
-        problem.pools.iter().filter(|pool| pool.max_nodes.is_some() && !pool.sorts(problem.pod).is_empty());
-    if suited.next().is_some() { cause + " within maxNodes" } else { cause }
+    let is_capped = problem.pools.iter().any(|pool| pool.max_nodes.is_some() && pool.suits(problem.pod));
+    if is_capped { cause + " within maxNodes" } else { cause }
 }
 
 fn one_each(key: &str, domains: u64) -> String {
@@ -120,9 +118,8 @@ fn describe(mend: &Mend, estimate: &Estimate<'_>) -> String {
 }
 
 fn new_nodes(nodes: &[NewNode], key: Option<&str>) -> String {
-    let mut groups = BTreeMap::new();
-    nodes.iter().for_each(|node| *groups.entry((&node.domain, &node.like)).or_insert(0) += 1);
-    let groups = groups.into_iter().map(|((domain, like), count)| match (key.map(noun), domain) {
+    let groups = tally(nodes.iter(), |left, right| left == right);
+    let groups = groups.into_iter().map(|(NewNode { like, domain }, count)| match (key.map(noun), domain) {
         (Some(noun), None) => format!("{} with a node like {}", counted(count, &format!("more {noun}")), Quoted(like)),
         (Some(noun), Some(name)) => {
             format!("{} like {} in {noun} {}", counted(count, "more node"), Quoted(like), Quoted(name))
@@ -142,29 +139,43 @@ fn noun(key: &str) -> &'static str {
 
 /// The commonest reasons first.
 pub fn ruled_out(estimate: &Estimate<'_>) -> Option<String> {
-    let mut groups = BTreeMap::new();
     let existing = estimate.slots.iter().filter(|slot| slot.growth.is_none());
-    for obstacle in existing.filter_map(|slot| slot.obstacle) {
-        let group = match obstacle {
-            Obstacle::Selection(mismatch) => (0, Some(mismatch), ""),
-            Obstacle::Taint(taint) => (1, None, &*taint.key),
-            Obstacle::Cordon => (2, None, ""),
-            Obstacle::Unlabelled(key) => (3, None, key),
-            Obstacle::TooSmall(resource) => (4, None, resource),
-            Obstacle::OwnTerm(term) => (5, None, &*term.rule.topology_key),
-            Obstacle::OthersTerm(_) => (6, None, ""),
-            Obstacle::Affinity(term) => (7, None, &*term.rule.topology_key),
-        };
-        groups.entry(group).or_insert((0, obstacle)).0 += 1;
-    }
-    let mut groups: Vec<(usize, _)> = groups.into_values().collect();
-    groups.sort_by_key(|(count, _)| Reverse(*count));
-    let reasons = examples(groups.iter().map(|(count, obstacle)| format!("{count} {}", reason(*obstacle, estimate))));
+    let groups = tally(existing.filter_map(|slot| slot.obstacle), read_alike);
+    let reasons = examples(groups.iter().map(|(obstacle, count)| format!("{count} {}", reason(*obstacle, estimate))));
     let no_pool = !estimate.problem.pools.is_empty()
         && estimate.slots.iter().all(|it| it.growth.is_none() || it.obstacle.is_some());
     let pools = if no_pool { "; no autoscaler pool can add one that suits" } else { "" };
     let all = counted(estimate.problem.nodes.len() as u64, "node");
     (!groups.is_empty()).then(|| format!("Ruled out of {all}: {reasons}{pools}"))
+}
+
+fn read_alike(left: Obstacle<'_>, right: Obstacle<'_>) -> bool {
+    use Obstacle::{Affinity, Cordon, OthersTerm, OwnTerm, Selection, Taint, TooSmall, Unlabelled};
+    match (left, right) {
+        (Selection(left), Selection(right)) => left == right,
+        (Taint(left), Taint(right)) => left.key == right.key,
+        (Unlabelled(left), Unlabelled(right)) | (TooSmall(left), TooSmall(right)) => left == right,
+        (OwnTerm(left), OwnTerm(right)) | (Affinity(left), Affinity(right)) => std::ptr::eq(left, right),
+        (Cordon, Cordon) | (OthersTerm(_), OthersTerm(_)) => true,
+        _ => false,
+    }
+}
+
+/// The first of each group of alike items, with the group's size. The largest come first.
+fn tally<T: Copy>(items: impl Iterator<Item = T>, alike: fn(T, T) -> bool) -> Vec<(T, u64)> {
+    let mut groups: Vec<(T, u64)> = Vec::new();
+    for item in items {
+        match groups.iter().position(|&(first, _)| alike(first, item)) {
+            Some(index) => {
+                let (size, larger) = (groups[index].1, groups.partition_point(|it| it.1 > groups[index].1));
+                groups[index].1 = size + 1;
+                groups.swap(larger, index);
+            }
+            None if groups.len() < MOST_GROUPS => groups.push((item, 1)),
+            None => {}
+        }
+    }
+    groups
 }
 
 /// Completes "3 nodes are ruled out …".

@@ -90,12 +90,17 @@ pub fn check(
     let (pod, object) = (&placed.pod, placed.pod.object);
     // A Job's pods may take turns, so it is enough that one fits.
     let is_job = matches!(object.kind, Kind::Job | Kind::CronJob);
-    let has_pods = is_job || (pod.replicas.is_some() && count > 0);
+    // A queue such as Kueue gives a suspended Job its node selector and tolerations as it starts it.
+    let has_pods = if is_job { !object.is_suspended() } else { pod.replicas.is_some() && count > 0 };
     let applies = has_pods && capacity::can_predict(pod) && !context.request.user.is_audit();
     let Some(mode) = kind.settings.capacity.filter(|_| applies) else { return Ok(Vec::new()) };
 
     let nodes = context.cluster.nodes().map_err(|cause| cause.for_list("Node"))?;
-    let pools = surroundings::pools(&kind.settings, nodes, context.cluster)?;
+    let (replicas, of_all) = if is_job { (1, 1) } else { (kind.count.into(), count.into()) };
+    let allowance = capacity::allowance(kind.count.into(), count.into());
+    let Some(pools) = surroundings::pools(&kind.settings, nodes, context.cluster, allowance)? else {
+        return Ok(vec![capacity::too_large(nodes.len(), mode)]);
+    };
     let (residents, pinned) = match is_job {
         true => Default::default(),
         false => {
@@ -104,7 +109,6 @@ pub fn check(
             (residents, pinned)
         }
     };
-    let (replicas, of_all) = if is_job { (1, 1) } else { (kind.count.into(), count.into()) };
     let problem = Problem {
         pod,
         edits: &placed.edits,

@@ -10,6 +10,9 @@ use super::Quantity;
 use super::object::{Container, PodSpec};
 use crate::json::Text;
 
+/// Of the host ports that are compared between two pods.
+const MOST_PORTS: usize = 64;
+
 type Amounts = BTreeMap<String, Quantity>;
 
 #[derive(Clone, Debug, Default)]
@@ -21,7 +24,7 @@ pub struct Demand {
     mentioned: Amounts,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct HostPort {
     number: u16,
     protocol: String,
@@ -52,17 +55,16 @@ impl Demand {
         let mut demand = Self::default();
         let (mut sidecars, mut starting) = (Amounts::new(), Amounts::new());
         for container in spec.init_containers.iter().flatten() {
-            let requests = demand.note(container.resources.read_or_default());
+            let mut requests = demand.note(container.resources.read_or_default());
             if &*container.restart_policy == "Always" {
                 combine(&mut sidecars, requests, Quantity::add);
                 demand.note_ports(container, spec);
             } else {
                 // It runs beside the sidecars that started before it.
-                let beside = |(name, amount): (String, _)| {
-                    let sum = amount + sidecars.get(&name).copied().unwrap_or_default();
-                    (name, sum)
-                };
-                combine(&mut starting, requests.into_iter().map(beside), Quantity::max);
+                for (name, amount) in &mut requests {
+                    *amount = *amount + sidecars.get(name).copied().unwrap_or_default();
+                }
+                combine(&mut starting, requests, Quantity::max);
             }
         }
         let mut running = sidecars;
@@ -74,11 +76,13 @@ impl Demand {
 
         // A pod-level request replaces the containers'. A pod-level limit stands in only where they have none.
         let whole_pod: Resources = spec.resources.read_or_default();
-        running.extend(whole_pod.requests.clone().unwrap_or_default());
+        combine(&mut running, whole_pod.requests.clone().unwrap_or_default(), |_, own| own);
         combine(&mut running, demand.note(whole_pod), |requested, _| requested);
         combine(&mut running, spec.overhead.read_or_default::<Amounts>(), Quantity::add);
-        running.retain(|_, amount| amount.is_demanded());
-        Self { requests: running, ..demand }
+        for (name, amount) in running.into_iter().filter(|(_, amount)| amount.is_demanded()) {
+            demand.requests.insert(name, amount);
+        }
+        demand
     }
 
     /// Whether the pod requests or limits more than zero of a resource, in an amount that really counts.
@@ -93,11 +97,24 @@ impl Demand {
         is_extended && self.requests.contains_key(resource)
     }
 
+    /// Whether it fits wherever `other` does.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.requests.iter().all(|(name, amount)| other.requests.get(name) >= Some(amount))
+            && other.host_ports.starts_with(&self.host_ports)
+    }
+
+    /// One of its host ports that it cannot have on a node with `other`.
+    pub fn port_held_by(&self, other: &Self) -> Option<&HostPort> {
+        let is_held = |port: &&HostPort| other.host_ports.iter().take(MOST_PORTS).any(|it| it.conflicts_with(port));
+        self.host_ports.iter().take(MOST_PORTS).find(is_held)
+    }
+
     /// Returns the requests, where a limit stands in for a missing one.
     fn note(&mut self, resources: Resources) -> Amounts {
         let (requests, mut limits) = (resources.requests.unwrap_or_default(), resources.limits.unwrap_or_default());
-        combine(&mut self.mentioned, requests.clone().into_iter().chain(limits.clone()), Quantity::add);
-        limits.extend(requests);
+        combine(&mut self.mentioned, requests.clone(), Quantity::add);
+        combine(&mut self.mentioned, limits.clone(), Quantity::add);
+        combine(&mut limits, requests, |_, request| request);
         limits
     }
 
@@ -114,18 +131,15 @@ impl Demand {
     }
 }
 
-fn combine(
-    into: &mut Amounts,
-    more: impl IntoIterator<Item = (String, Quantity)>,
-    by: fn(Quantity, Quantity) -> Quantity,
-) {
+fn combine(into: &mut Amounts, more: Amounts, by: fn(Quantity, Quantity) -> Quantity) {
     for (name, amount) in more {
-        into.entry(name).and_modify(|so_far| *so_far = by(*so_far, amount)).or_insert(amount);
+        let combined = into.get(&name).map_or(amount, |&so_far| by(so_far, amount));
+        into.insert(name, combined);
     }
 }
 
 impl HostPort {
-    pub fn conflicts_with(&self, other: &Self) -> bool {
+    fn conflicts_with(&self, other: &Self) -> bool {
         (self.number, &self.protocol) == (other.number, &other.protocol)
             && (self.address.is_empty() || other.address.is_empty() || self.address == other.address)
     }

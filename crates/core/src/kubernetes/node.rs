@@ -1,9 +1,9 @@
 //! The parts of a Node that decide whether a pod may run on it.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::{Effect, Labels, Quantity};
 use crate::json::Text;
@@ -17,7 +17,7 @@ pub struct Node<'a> {
     pub taints: Vec<Taint<'a>>,
     pub cordoned: bool,
     /// Empty where the size is not known, as in a manifest.
-    pub allocatable: BTreeMap<Text<'a>, Quantity>,
+    pub allocatable: Vec<(Text<'a>, Quantity)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -36,8 +36,10 @@ impl Node<'_> {
 
     /// How much of a resource it has, if that is known. A kubelet leaves out only the extended ones.
     pub fn has_of(&self, resource: &str) -> Option<Quantity> {
-        let is_absent = !self.allocatable.is_empty() && (resource.contains('/') || resource.starts_with("hugepages-"));
-        self.allocatable.get(resource).copied().or(is_absent.then_some(Quantity::ZERO))
+        let is_absent =
+            || !self.allocatable.is_empty() && (resource.contains('/') || resource.starts_with("hugepages-"));
+        let listed = self.allocatable.iter().find(|(name, _)| **name == *resource);
+        listed.map(|&(_, amount)| amount).or_else(|| is_absent().then_some(Quantity::ZERO))
     }
 }
 
@@ -82,7 +84,32 @@ struct Spec<'a> {
 #[derive(Deserialize)]
 #[serde(bound = "'de: 'a")]
 struct Status<'a> {
-    allocatable: Option<BTreeMap<Text<'a>, Quantity>>,
+    allocatable: Option<Amounts<'a>>,
+}
+
+/// A node has so few that a list is quicker than a map, both to read and to search.
+#[derive(Default)]
+struct Amounts<'a>(Vec<(Text<'a>, Quantity)>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Amounts<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de: 'a, 'a> Visitor<'de> for Amounts<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
 }
 
 impl<'a> From<Written<'a>> for Node<'a> {
@@ -93,7 +120,7 @@ impl<'a> From<Written<'a>> for Node<'a> {
             labels: metadata.labels,
             taints: spec.taints.into_iter().flatten().filter(Taint::repels).collect(),
             cordoned: spec.unschedulable == Some(true),
-            allocatable: status.and_then(|status| status.allocatable).unwrap_or_default(),
+            allocatable: status.and_then(|status| status.allocatable).unwrap_or_default().0,
         }
     }
 }

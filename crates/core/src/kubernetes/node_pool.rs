@@ -17,26 +17,36 @@ pub struct NodePool<'a> {
     pub requirements: Vec<Requirement>,
     /// Without its `startupTaints`, which go away by themselves.
     pub taints: Vec<Taint<'a>>,
-    /// Karpenter makes no nodes from a pool that it has found fault with.
-    pub is_broken: bool,
+    /// Karpenter makes no nodes from a pool that is being deleted, or that it has found fault with.
+    pub is_stopped: bool,
+    /// A static pool keeps this many nodes, whatever pods wait.
+    pub replicas: Option<u32>,
 }
 
 impl NodePool<'_> {
     pub const FIELDS: &'static [&'static str] =
-        &["metadata.name", "spec.template", "status.conditions.status", "status.conditions.type"];
+        &["metadata", "spec.replicas", "spec.template", "status.conditions.status", "status.conditions.type"];
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Written<'a> {
-    metadata: NameAndLabels<'a>,
+    metadata: Metadata<'a>,
     spec: Spec<'a>,
     status: Status<'a>,
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Metadata<'a> {
+    name: Text<'a>,
+    deletion_timestamp: Text<'a>,
+}
+
+#[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Spec<'a> {
+    replicas: Option<u32>,
     template: Template<'a>,
 }
 
@@ -56,13 +66,15 @@ struct NodeSpec<'a> {
 
 impl<'a> From<Written<'a>> for NodePool<'a> {
     fn from(Written { metadata, spec, status }: Written<'a>) -> Self {
+        let replicas = spec.replicas;
         let Template { metadata: NameAndLabels { labels, .. }, spec } = spec.template;
         let labels = labels.iter().chain([(KARPENTER_POOL, &*metadata.name)]);
         let labels = labels.map(|(key, value)| Requirement::equals(key, value));
         Self {
             requirements: labels.chain(spec.requirements.into_iter().map(Into::into)).collect(),
             taints: spec.taints.into_iter().filter(Taint::repels).collect(),
-            is_broken: status.denies("Ready"),
+            is_stopped: status.denies("Ready") || !metadata.deletion_timestamp.is_empty(),
+            replicas,
             name: metadata.name,
         }
     }

@@ -34,6 +34,7 @@ struct Document<'a, Spec> {
 pub(super) struct WorkloadSpec<'a> {
     replicas: Raw<'a>,
     completions: Raw<'a>,
+    suspend: Raw<'a>,
     ordinals: Raw<'a>,
     selector: Raw<'a>,
     strategy: Raw<'a>,
@@ -165,6 +166,11 @@ impl<'a> Object<'a> {
         is_indexed.then(|| self.workload.completions.read_or_default::<u32>().max(1))
     }
 
+    /// Whether a Job waits to be started.
+    pub fn is_suspended(&self) -> bool {
+        self.workload.suspend.read_or_default()
+    }
+
     /// The ordinal of a StatefulSet's first pod.
     pub fn first_ordinal(&self) -> u32 {
         #[derive(Default, Deserialize)]
@@ -213,24 +219,6 @@ impl<'a> Object<'a> {
         }
         let volumes = self.pod_spec.iter().flat_map(|spec| spec.volumes.read_or_default::<Vec<PodVolume>>());
         volumes.filter_map(|each| Some(each.persistent_volume_claim?.claim_name)).collect()
-    }
-
-    /// The PersistentVolumeClaims that the replica with this ordinal mounts.
-    pub fn claims(&self, ordinal: u32) -> Vec<String> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct PodVolume {
-            persistent_volume_claim: Option<PersistentVolumeClaimVolumeSource>,
-        }
-        #[derive(Deserialize)]
-        struct ClaimTemplate<'a> {
-            #[serde(borrow)]
-            metadata: NameAndLabels<'a>,
-        }
-        let templates: Vec<ClaimTemplate<'_>> = self.workload.volume_claim_templates.read_or_default();
-        let own = templates.iter().map(|each| format!("{}-{}-{ordinal}", &*each.metadata.name, self.name()));
-        let volumes = self.pod_spec.iter().flat_map(|spec| spec.volumes.read_or_default::<Vec<PodVolume>>());
-        own.chain(volumes.filter_map(|each| Some(each.persistent_volume_claim?.claim_name))).collect()
     }
 }
 
