@@ -10,6 +10,8 @@ use crate::merged;
 /// Object sizes in bytes: a small service, a large chart's pod, an extreme one, and near the API server's limit.
 pub const SIZES: [(&str, usize); 4] = [("4 KB", 4_000), ("22 KB", 22_000), ("225 KB", 225_000), ("2 MB", 2_000_000)];
 
+const TIME: &str = "2026-03-02T09:14:55Z";
+
 /// One call to the policy.
 pub struct Sample {
     /// What it shows.
@@ -124,16 +126,89 @@ pub fn shortage(replicas: u32) -> Sample {
     Sample { name: "capacity", request: request::create(deployment(&pod(0), replicas), "shop", Some("dev")), settings }
 }
 
-/// A cluster whose nodes have 25 labels each. One in seven is tainted.
+/// A cluster of this many [`node`]s.
 pub fn cluster(nodes: usize) -> SharedHost {
-    let node = |index: usize| {
-        let name = format!("node-{index}.eu-west-1.compute.internal");
-        let mut labels = json!({"kubernetes.io/hostname": name, "topology.kubernetes.io/zone": format!("eu-west-1{}", index % 3), "pool": format!("p{}", index % 4)});
-        for label in 0..22 {
-            labels[format!("node.example.com/property-{label}")] = format!("value-of-{}", index % 100 + 1000).into();
-        }
-        let taints = index.is_multiple_of(7).then(|| json!([{"key": "sku", "value": "gpu", "effect": "NoSchedule"}]));
-        json!({"kind": "Node", "metadata": {"name": name, "labels": labels}, "spec": {"taints": taints}})
-    };
-    Arc::new(OfflineCluster::new(&(0..nodes).map(node).collect::<Vec<_>>()))
+    cluster_with(nodes, Vec::new())
+}
+
+/// A cluster of this many [`node`]s, and these other objects.
+pub fn cluster_with(nodes: usize, mut objects: Vec<Value>) -> SharedHost {
+    objects.extend((0..nodes).map(node));
+    Arc::new(OfflineCluster::new(&objects))
+}
+
+/// A cloud's Node, with 25 labels and the usual annotations. One in seven is tainted.
+pub fn node(index: usize) -> Value {
+    let name = node_name(index);
+    let mut labels = json!({"kubernetes.io/hostname": name, "topology.kubernetes.io/zone": zone(index), "pool": format!("p{}", index % 4)});
+    for label in 0..22 {
+        labels[format!("node.example.com/property-{label}")] = format!("value-of-{}", index % 100 + 1000).into();
+    }
+    let instance = format!("i-{index:017x}");
+    let annotations = json!({
+        "alpha.kubernetes.io/provided-node-ip": "10.0.113.201", "node.alpha.kubernetes.io/ttl": "60",
+        "csi.volume.kubernetes.io/nodeid": json!({"ebs.csi.aws.com": instance, "efs.csi.aws.com": instance}).to_string(),
+        "karpenter.k8s.aws/ec2nodeclass-hash": "12086419394813207442", "karpenter.k8s.aws/ec2nodeclass-hash-version": "v4",
+        "karpenter.sh/nodepool-hash": "6821555240594823858", "karpenter.sh/nodepool-hash-version": "v3",
+        "volumes.kubernetes.io/controller-managed-attach-detach": "true",
+    });
+    let allocatable = json!({
+        "cpu": "7910m", "memory": "31391712Ki", "pods": "58", "ephemeral-storage": "95491281146",
+        "hugepages-1Gi": "0", "hugepages-2Mi": "0",
+    });
+    let taints = index.is_multiple_of(7).then(|| json!([{"key": "sku", "value": "gpu", "effect": "NoSchedule"}]));
+    let node = json!({
+        "apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels, "annotations": annotations},
+        "spec": {"taints": taints}, "status": {"allocatable": allocatable},
+    });
+    stored(node, index)
+}
+
+/// A running pod of the Deployment `app`, on the node with this index. It keeps its peers off that node.
+pub fn running_pod(app: &str, index: usize) -> Value {
+    let owner = format!("{app}-5d8f7c9b6");
+    let labels = json!({
+        "app": app, "app.kubernetes.io/name": app, "app.kubernetes.io/instance": "shop", "app.kubernetes.io/version": "1.4.2",
+        "app.kubernetes.io/managed-by": "Helm", "helm.sh/chart": "shop-0.12.0", "pod-template-hash": "5d8f7c9b6",
+    });
+    let annotations = json!({
+        "checksum/config": "c".repeat(64), "prometheus.io/port": "9090", "prometheus.io/scrape": "true",
+        "kubectl.kubernetes.io/restartedAt": TIME, "controller.kubernetes.io/pod-deletion-cost": "-1000",
+        "pod-placement/rank": format!("{} in zone {}", index / 3, zone(index)),
+        "pod-placement/added": "spread on zone, spread on hostname, anti-affinity on zone, anti-affinity on hostname (highAvailability)",
+    });
+    let controller = json!({
+        "apiVersion": "apps/v1", "kind": "ReplicaSet", "name": owner, "uid": uid(0), "controller": true, "blockOwnerDeletion": true,
+    });
+    let metadata = json!({
+        "name": format!("{owner}-{index:05}"), "generateName": format!("{owner}-"), "namespace": "shop",
+        "labels": labels, "annotations": annotations, "ownerReferences": [controller],
+    });
+    let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": app}}});
+    let spec = json!({
+        "containers": [{"name": app}], "nodeName": node_name(index),
+        "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}},
+    });
+    let conditions = ["PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"]
+        .map(|name| json!({"type": name, "status": "True"}));
+    let status = json!({"phase": "Running", "conditions": conditions});
+    stored(json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": status}), index)
+}
+
+/// With what the API server adds to every object.
+fn stored(object: Value, index: usize) -> Value {
+    let version = (100_000_000 + index).to_string();
+    merged(object, json!({"metadata": {"uid": uid(index), "resourceVersion": version, "creationTimestamp": TIME}}))
+}
+
+fn uid(index: usize) -> String {
+    format!("6f1c2a9e-41b7-4c1d-9a55-{index:012x}")
+}
+
+fn node_name(index: usize) -> String {
+    format!("node-{index}.eu-west-1.compute.internal")
+}
+
+fn zone(index: usize) -> String {
+    format!("eu-west-1{}", index % 3)
 }

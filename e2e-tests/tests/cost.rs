@@ -30,7 +30,7 @@ fn costs_no_more_than_recorded_or_promised() -> Result<()> {
     let (figures, record) = (measure()?, in_repository("e2e-tests/cost.json"));
     assert!(figures["bytes"] <= 500_000);
     assert!(figures["memory: Pod, mutated, 225 KB"] <= 2 << 20);
-    assert!(figures["memory: capacity, 5,000 nodes"] <= 32 << 20);
+    assert!(figures["memory: capacity, 5,000 nodes"] <= 64 << 20);
     for name in ["fuel: Pod, 200 overrides, 4 KB", "fuel: Pod, 200 overrides by label, 4 KB"] {
         assert!(figures[name] - figures["fuel: Pod, mutated, 4 KB"] <= 2_000_000, "{figures:#?}");
     }
