@@ -11,8 +11,9 @@ spec:
   mutating: true
   backgroundAudit: false
   failurePolicy: Ignore
-  # Kubewarden's own expiry is a refusal even under Ignore. It may be set no later than the API server's.
   timeoutSeconds: 5
+  # Kubewarden's own expiry is a refusal even under Ignore, and this is the latest that a policy may set it.
+  # Delete the line if the server's KUBEWARDEN_POLICY_TIMEOUT is 7 or more: see Timeouts in docs/deploy.md.
   timeoutEvalSeconds: 5
   namespaceSelector:
     matchExpressions:

@@ -143,6 +143,16 @@ fn another_policy_server_can_run_it() {
     }
 }
 
+#[rstest]
+#[case::unknown(&[], json!([[10, 10], [5, 5], [5, 5]]))]
+#[case::later_than_the_open_instances(&["--server-timeout", "10"], json!([[10, 10], [5, null], [5, null]]))]
+#[case::later_than_all(&["--server-timeout", "30"], json!([[10, null], [5, null], [5, null]]))]
+fn kubewardens_timeout_is_as_late_as_it_can_be(#[case] arguments: &[&str], #[case] expected: Value) {
+    let timeouts = |policy: &Value| json!([policy["spec"]["timeoutSeconds"], policy["spec"]["timeoutEvalSeconds"]]);
+    let printed = objects("{highAvailability: true, tolerations: {add: spot}}", arguments);
+    assert_eq!(printed[2..].iter().map(timeouts).collect::<Value>(), expected);
+}
+
 #[test]
 fn a_placeholder_module_is_warned_of() {
     let output = manifests("highAvailability: true", &["--module", "registry://registry.example/change-me/it:v1"]);
@@ -153,6 +163,7 @@ fn a_placeholder_module_is_warned_of() {
 #[case::empty_settings("{}", &[], "ask for nothing")]
 #[case::misspelt("highAvailabilty: true", &[], "highAvailabilty")]
 #[case::account("highAvailability: true", &["--service-account", "own"], "NAMESPACE:NAME")]
+#[case::early_timeout("highAvailability: true", &["--server-timeout", "5"], "--server-timeout")]
 #[case::module("highAvailability: true", &["--module", "a b"], "not a URL")]
 fn bad_input_prints_nothing_to_apply(#[case] settings: &str, #[case] arguments: &[&str], #[case] cause: &str) {
     let output = manifests(settings, arguments);

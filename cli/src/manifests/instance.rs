@@ -13,6 +13,8 @@ use super::{calls, settings};
 const SECONDS_IF_CLOSED: u32 = 10;
 /// Shorter, since a server that hangs delays each request by this much.
 const SECONDS_IF_OPEN: u32 = 5;
+/// Kubewarden counts whole ticks of a one-second clock, so its timeout can expire a second early.
+pub const LEAST_SERVER_TIMEOUT: u32 = SECONDS_IF_OPEN + 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Instance {
@@ -58,8 +60,8 @@ impl Instance {
         }
     }
 
-    /// All but the module and the server.
-    pub fn spec(self, needs: Needs, exempt: &Exempt, written: &Value) -> Value {
+    /// All but the module and the server's name.
+    pub fn spec(self, needs: Needs, exempt: &Exempt, written: &Value, server_timeout: Option<u32>) -> Value {
         let (failure_policy, seconds) =
             if self.fails_closed(needs) { ("Fail", SECONDS_IF_CLOSED) } else { ("Ignore", SECONDS_IF_OPEN) };
         let mut conditions = self.conditions(needs);
@@ -73,12 +75,14 @@ impl Instance {
             // An audit counts "allowed with a patch" as a pass, so it has an instance that never patches.
             "backgroundAudit": self == Self::Audit,
             "failurePolicy": failure_policy,
-            // Kubewarden's own expiry is a refusal even under Ignore. This is the latest that it may be set to.
-            "timeoutSeconds": seconds, "timeoutEvalSeconds": seconds,
+            "timeoutSeconds": seconds,
             "rules": self.rules(needs),
         });
         let unless_empty = |list: Vec<Value>| (!list.is_empty()).then_some(list);
         let optional = json!({
+            // Kubewarden's own expiry is a refusal even under Ignore, so it should come after the API server's.
+            // Only the server's default may be that late.
+            "timeoutEvalSeconds": server_timeout.is_none_or(|default| default <= seconds).then_some(seconds),
             "mode": (self == Self::Audit).then_some("monitor"),
             "namespaceSelector": calls::outside_exempt_names(exempt),
             "matchConditions": unless_empty(conditions),

@@ -13,7 +13,7 @@ use pod_placement_core::Settings;
 use serde_json::{Value, json};
 
 use crate::Output;
-use instance::Instance;
+use instance::{Instance, LEAST_SERVER_TIMEOUT};
 
 const NAME: &str = "pod-placement";
 /// On every object, so that `kubectl apply --prune` finds those that new settings no longer need.
@@ -41,6 +41,10 @@ pub struct Target {
     /// That server's service account [default: kubewarden:policy-server]
     #[arg(long, value_name = "NAMESPACE:NAME", value_parser = access::Account::parse)]
     service_account: Option<access::Account>,
+    /// That server's KUBEWARDEN_POLICY_TIMEOUT, if you have raised it to 7 or more. A slow read from the cluster can
+    /// then never refuse a request that may pass in an outage
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(i64::from(LEAST_SERVER_TIMEOUT)..))]
+    server_timeout: Option<u32>,
 }
 
 /// One Kubernetes object.
@@ -70,7 +74,7 @@ pub fn for_settings(settings: &Settings, written: &Value, target: &Target) -> Re
     let reads = instances.iter().flat_map(|instance| instance.reads(needs));
     let mut manifests = access::rbac(reads, &target.service_account.clone().unwrap_or_default());
     for instance in instances {
-        let mut spec = instance.spec(needs, &settings.exempt, written);
+        let mut spec = instance.spec(needs, &settings.exempt, written, target.server_timeout);
         json_patch::merge(&mut spec, &json!({"module": module, "policyServer": target.policy_server}));
         let object = json!({
             "apiVersion": "policies.kubewarden.io/v1", "kind": "ClusterAdmissionPolicy",
