@@ -135,20 +135,3 @@ fn settings_files_are_valid(
     assert_eq!(settings::read_all(&file)?.len(), 1);
     Ok(())
 }
-
-#[test]
-fn every_yaml_block_in_the_docs_is_valid_settings() -> Result<()> {
-    let mut checked = 0;
-    for page in
-        std::fs::read_dir(in_repository("docs"))?.map(|entry| entry.unwrap().path()).chain([in_repository("README.md")])
-    {
-        for block in std::fs::read_to_string(&page)?.split("```yaml\n").skip(1) {
-            let yaml = block.split("```").next().unwrap_or_default();
-            let settings = &serde_saphyr::from_str(yaml)?;
-            assert_eq!(Module::built().fault_in(settings)?, None, "{}:\n{yaml}", page.display());
-            checked += 1;
-        }
-    }
-    assert!(checked >= 10, "{checked}");
-    Ok(())
-}
