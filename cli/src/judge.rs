@@ -45,7 +45,7 @@ impl Judge for Native<'_> {
     fn judge(&self, question: &Question<'_>) -> Result<Verdict> {
         let kind = kind_of(question.object);
         let (json, old_json) = (to_raw_value(question.object)?, question.old.map(to_raw_value).transpose()?);
-        let new = &Object::read(kind, &*json)?;
+        let new = &Object::read(kind, &json)?;
         let old = old_json.as_deref().map(|json| Object::read(kind, json)).transpose()?;
         let action = match (&old, question.ordinal) {
             (Some(old), _) => Action::Update { old, new },

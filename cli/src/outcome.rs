@@ -7,7 +7,7 @@ use pod_placement_core::kubernetes::Kind;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::input::{Document, Origin};
+use crate::input::{Manifest, Origin};
 use crate::request::{self, kind_of, template_of, text};
 use crate::{Judge, Question, diff};
 
@@ -34,8 +34,9 @@ pub struct Outcome {
     pub diff: Vec<String>,
 }
 
-pub fn outcome(judge: &dyn Judge, document: &Document, namespace: &str) -> Result<Outcome> {
-    describe(judge, &document.value(), namespace, &document.origin).with_context(|| document.origin.clone())
+pub fn outcome(judge: &dyn Judge, manifest: &Manifest) -> Result<Outcome> {
+    describe(judge, &manifest.value()?, &manifest.id.namespace, &manifest.origin)
+        .with_context(|| manifest.origin.clone())
 }
 
 fn describe(judge: &dyn Judge, object: &Value, namespace: &str, origin: &Origin) -> Result<Outcome> {

@@ -39,7 +39,7 @@ pub fn first_pod(object: &Value) -> Result<Value> {
 /// With no ordinal, the first.
 pub fn nth_pod(object: &Value, ordinal: Option<u32>) -> Result<Value> {
     let (json, template) = (to_raw_value(object)?, template_of(object));
-    let typed = Object::read(kind_of(object), &*json)?;
+    let typed = Object::read(kind_of(object), &json)?;
     let ordinal = ordinal.unwrap_or(typed.first_ordinal());
     let defaults = typed.nth_pod("", ordinal)?.missing_default_tolerations();
 

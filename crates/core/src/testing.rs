@@ -97,7 +97,7 @@ impl Case {
             .map(|group| Kind::new(group, &self.kind))
             .into_iter()
             .find(|it| !matches!(it, Kind::Other(_)));
-        Object::read(kind.unwrap(), &*self.object).unwrap()
+        Object::read(kind.unwrap(), &self.object).unwrap()
     }
 }
 

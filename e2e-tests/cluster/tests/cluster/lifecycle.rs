@@ -139,9 +139,10 @@ async fn every_workload_in_the_corpus_gets_its_pods_admitted() -> Result<()> {
     let _policies = (cluster.install(&settings).await?, cluster.install_twin(&settings).await?);
 
     let mut workloads = Vec::new();
-    for object in input::manifests(&[folder])?
+    for object in input::Input::read(&[folder], "default")?
+        .manifests
         .iter()
-        .map(input::Document::value)
+        .flat_map(input::Manifest::value)
         .filter(|each| each["spec"]["template"].is_object())
     {
         let workload = merged(json!({"metadata": {"namespace": "default"}}), object);
