@@ -37,7 +37,7 @@ fn rank(name: &str, node: &str, context: &Context<'_>) -> Option<Vec<Edit>> {
         ..=1 => Siblings::default(),
         _ => siblings(name, owner, cluster.pods(namespace).ok()?, &mut domains),
     };
-    Some(scale_down::edits(&domain, scale_down::rank(&domain, &siblings), source))
+    Some(scale_down::edits(&domain, scale_down::standing(&domain, &siblings), source))
 }
 
 fn siblings<'p>(name: &str, owner: &Owner<'_>, pods: &'p [RunningPod<'p>], domains: &mut Domains<'p, '_>) -> Siblings {

@@ -14,7 +14,10 @@ use crate::settings::{EffectiveSettings, Source};
 /// A stored format: `RANK in DOMAIN`. It spares each later sibling reading this pod's Node.
 pub const RANK: &str = "pod-placement/rank";
 
-const HIGHEST_RANK: u32 = 500_000;
+/// Each rank has this many costs, one for each turn and one to spare.
+const COSTS_PER_RANK: usize = 10;
+/// Keeps costs within a million of zero.
+const HIGHEST_RANK: usize = 100_000;
 /// What most regions have. Only a guess for the first pods of a burst, before any zone has two.
 const USUAL_ZONES: usize = 3;
 
@@ -29,9 +32,18 @@ pub enum Domain {
 #[derive(Default)]
 pub struct Siblings {
     /// Those that are bound. One that is older than the policy, or has a cost of its own, has no rank.
-    pub bound: Vec<(Domain, Option<u32>)>,
+    pub bound: Vec<(Domain, Option<usize>)>,
     /// Those whose domain is not known: ahead of this pod in a burst, so that their binding is not yet seen.
     pub unseen: usize,
+}
+
+/// A pod's place in the order in which a ReplicaSet keeps its pods.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Standing {
+    rank: usize,
+    /// How many pods had that rank first. It keeps a burst in the scheduler's order, which is even at any length,
+    /// however many zones there turn out to be.
+    turn: usize,
 }
 
 /// The setting that turns it on for this pod.
@@ -47,56 +59,57 @@ pub fn source<'s>(pod: &Pod<'_>, settings: &EffectiveSettings<'s>) -> Option<Sou
     }
 }
 
-/// The lowest rank that is free in the domain, after the unseen siblings have taken theirs.
-pub fn rank(domain: &Domain, siblings: &Siblings) -> u32 {
-    let mut taken: BTreeMap<&Domain, BTreeSet<u32>> = [(domain, BTreeSet::new())].into();
-    for (domain, rank) in &siblings.bound {
-        taken.entry(domain).or_default().extend(rank);
+/// Takes the lowest rank that is free in the domain, after the siblings that show none have taken theirs.
+pub fn standing(domain: &Domain, siblings: &Siblings) -> Standing {
+    let mut counts: BTreeMap<&Domain, usize> = [(domain, 0)].into();
+    for (domain, _) in &siblings.bound {
+        *counts.entry(domain).or_default() += 1;
     }
-    // Unranked pods and repeated ranks fill each domain from the bottom.
-    let mut counts: BTreeMap<&Domain, usize> = BTreeMap::new();
-    siblings.bound.iter().for_each(|(domain, _)| *counts.entry(domain).or_default() += 1);
-    for (domain, ranks) in &mut taken {
-        let missing = counts.get(domain).map_or(0, |count| count - ranks.len());
-        let filled: Vec<_> = free(ranks, 0).take(missing).collect();
-        ranks.extend(filled);
-    }
-
-    // The scheduler deals pods to the emptiest domains, so the unseen ones fill the ranks level by level.
-    let unused_domains = match domain {
+    let empty_domains = match domain {
         _ if counts.values().any(|&count| count > 1) => 0,
-        Domain::Zone(_) => USUAL_ZONES.saturating_sub(taken.len()),
+        Domain::Zone(_) => USUAL_ZONES.saturating_sub(counts.len()),
         Domain::Node(_) => siblings.unseen,
     };
-    let (mut level, mut ahead) = (0, siblings.unseen);
-    while ahead > 0 {
-        let places = unused_domains + taken.values().filter(|ranks| !ranks.contains(&level)).count();
-        let Some(left) = ahead.checked_sub(places) else { break };
-        (level, ahead) = (level + 1, left);
+    let (level, left_over) =
+        deal(siblings.unseen, |level| empty_domains + counts.values().filter(|&&count| count <= level).count());
+
+    let neighbours = siblings.bound.iter().filter(|(each, _)| each == domain);
+    let taken: BTreeSet<_> = neighbours.filter_map(|(_, rank)| *rank).collect();
+    let without_rank = counts[domain].max(level) - taken.len();
+    let rank = (0..HIGHEST_RANK).filter(|rank| !taken.contains(rank)).nth(without_rank).unwrap_or(HIGHEST_RANK);
+    let seen_first = counts.values().filter(|&&count| count > rank).count();
+    Standing { rank, turn: seen_first + if rank == level { left_over } else { 0 } }
+}
+
+/// Deals pods to the emptiest domains, as the scheduler does. Gives the number that every domain then has, and
+/// the pods left over. `room_at` counts the domains that have no more than so many.
+fn deal(mut pods: usize, room_at: impl Fn(usize) -> usize) -> (usize, usize) {
+    let mut level = 0;
+    while let Some(left) = pods.checked_sub(room_at(level)) {
+        (level, pods) = (level + 1, left);
     }
-    free(&taken[domain], level).next().unwrap_or(HIGHEST_RANK).min(HIGHEST_RANK)
+    (level, pods)
 }
 
-fn free(taken: &BTreeSet<u32>, from: u32) -> impl Iterator<Item = u32> {
-    (from..u32::MAX).filter(|rank| !taken.contains(rank))
+impl Standing {
+    /// A pod with no cost counts as 0. So each domain keeps one ranked pod longest, and then the unranked ones.
+    fn cost(self) -> isize {
+        let (highest, last_turn) = (COSTS_PER_RANK - 1, COSTS_PER_RANK - 2);
+        highest.cast_signed() - (COSTS_PER_RANK * self.rank + self.turn.min(last_turn)).cast_signed()
+    }
 }
 
-/// A pod with no cost counts as 0. So each domain keeps one ranked pod longest, and then the unranked ones.
-fn cost(rank: u32) -> i64 {
-    1 - 2 * i64::from(rank)
-}
-
-pub fn edits(domain: &Domain, rank: u32, source: Source<'_>) -> Vec<Edit> {
+pub fn edits(domain: &Domain, standing: Standing, source: Source<'_>) -> Vec<Edit> {
     let place = match domain {
-        Domain::Zone(name) => format!("{rank} in zone {name}"),
-        Domain::Node(name) => format!("{rank} in node {name}"),
+        Domain::Zone(name) => format!("{} in zone {name}", standing.rank),
+        Domain::Node(name) => format!("{} in node {name}", standing.rank),
     };
     let annotate = |(key, value)| Change::Annotate { key, value: Some(value) }.because_of(source);
-    [(DELETION_COST, cost(rank).to_string()), (RANK, place)].map(annotate).into()
+    [(DELETION_COST, standing.cost().to_string()), (RANK, place)].map(annotate).into()
 }
 
 /// What [`edits`] wrote.
-pub fn read_rank(annotations: &Labels<'_>) -> Option<(Domain, u32)> {
+pub fn read_rank(annotations: &Labels<'_>) -> Option<(Domain, usize)> {
     let (rank, place) = annotations.get(RANK)?.split_once(" in ")?;
     let domain = match place.split_once(' ')? {
         ("zone", name) => Domain::Zone(name.to_owned()),
@@ -108,13 +121,15 @@ pub fn read_rank(annotations: &Labels<'_>) -> Option<(Domain, u32)> {
 
 #[cfg(test)]
 mod tests {
+    use std::cmp::Reverse;
+
     use super::*;
     use rstest::rstest;
 
-    /// `a0 a1 b-` is two ranked pods in zone a, and an unranked one in b.
-    fn siblings(bound: &str, unseen: usize) -> Siblings {
-        let pod = |text: &str| (Domain::Zone(text[..1].to_owned()), text[1..].parse().ok());
-        Siblings { bound: bound.split_whitespace().map(pod).collect(), unseen }
+    /// `a0 a1 b-` is two ranked pods in domain a, and an unranked one in b.
+    fn rank_in_a(kind: fn(String) -> Domain, bound: &str, unseen: usize) -> usize {
+        let pod = |text: &str| (kind(text[..1].to_owned()), text[1..].parse().ok());
+        standing(&kind("a".into()), &Siblings { bound: bound.split_whitespace().map(pod).collect(), unseen }).rank
     }
 
     #[rstest]
@@ -129,19 +144,56 @@ mod tests {
     #[case::deep_in_a_burst("a0 b0 c0", 7, 3)]
     #[case::in_two_zones("a0 a1 b0 b1", 2, 3)]
     #[case::overtaken("a0 a2 b0 c0", 1, 1)]
-    fn ranks_a_pod_in_zone_a(#[case] bound: &str, #[case] unseen: usize, #[case] expected: u32) {
-        assert_eq!(rank(&Domain::Zone("a".into()), &siblings(bound, unseen)), expected);
+    #[case::a_gap_while_an_emptier_zone_fills("a1 a2 b0 c0 c1 c2", 1, 0)]
+    #[case::a_gap_that_an_unseen_pod_fills("a2 b0 b1 b2 c0 c1 c2", 1, 1)]
+    fn ranks_a_pod_in_zone_a(#[case] bound: &str, #[case] unseen: usize, #[case] expected: usize) {
+        assert_eq!(rank_in_a(Domain::Zone, bound, unseen), expected);
     }
 
-    #[test]
-    fn costs_stay_within_a_million_of_zero() {
-        assert_eq!([0, 1, HIGHEST_RANK].map(cost), [1, -1, -999_999]);
+    #[rstest]
+    #[case::while_nodes_may_be_empty("b0 c0", 20, 0)]
+    #[case::beside_a_sibling("a0 b0", 20, 1)]
+    #[case::once_every_node_is_in_use("a0 b0 b1", 3, 3)]
+    fn ranks_a_pod_on_node_a(#[case] bound: &str, #[case] unseen: usize, #[case] expected: usize) {
+        assert_eq!(rank_in_a(Domain::Node, bound, unseen), expected);
     }
 
-    #[test]
-    fn reads_the_stored_form() {
+    /// The scheduler deals 30 pods to the zones in turn, and each misses the last `lag` bindings.
+    #[rstest]
+    fn a_burst_is_even_at_every_smaller_size(#[values(2, 3, 4, 6)] zones: usize, #[values(0, 1, 2, 30)] lag: usize) {
+        let zone = |pod: usize| Domain::Zone((pod % zones).to_string());
+        let mut standings: Vec<Standing> = Vec::new();
+        for pod in 0..30_usize {
+            let seen = pod.saturating_sub(lag);
+            let bound = (0..seen).map(|each| (zone(each), Some(standings[each].rank))).collect();
+            standings.push(standing(&zone(pod), &Siblings { bound, unseen: pod - seen }));
+        }
+        let mut kept_first: Vec<_> = (0..standings.len()).collect();
+        kept_first.sort_by_key(|&pod| Reverse((standings[pod].cost(), pod)));
+        let mut counts = vec![0; zones];
+        for pod in kept_first {
+            counts[pod % zones] += 1;
+            assert!(counts.iter().all(|count| counts[pod % zones] <= count + 1), "{counts:?} from {standings:?}");
+        }
+    }
+
+    #[rstest]
+    #[case::the_very_first(0, 0, 9)]
+    #[case::above_a_pod_with_no_cost(0, 500, 1)]
+    #[case::below_a_pod_with_no_cost(1, 0, -1)]
+    #[case::within_a_million_of_zero(HIGHEST_RANK, 500, -999_999)]
+    fn costs(#[case] rank: usize, #[case] turn: usize, #[case] expected: isize) {
+        assert_eq!(Standing { rank, turn }.cost(), expected);
+    }
+
+    #[rstest]
+    #[case::a_zone("2 in zone eu-west-1a", Some((Domain::Zone("eu-west-1a".into()), 2)))]
+    #[case::a_node("0 in node n1", Some((Domain::Node("n1".into()), 0)))]
+    #[case::another_place("2 in rack r1", None)]
+    #[case::a_negative_rank("-1 in zone a", None)]
+    fn reads_the_stored_form(#[case] stored: &str, #[case] expected: Option<(Domain, usize)>) {
         let mut annotations = Labels::default();
-        annotations.insert("pod-placement/rank", "2 in zone eu-west-1a");
-        assert_eq!(read_rank(&annotations), Some((Domain::Zone("eu-west-1a".into()), 2)));
+        annotations.insert("pod-placement/rank", stored);
+        assert_eq!(read_rank(&annotations), expected);
     }
 }
