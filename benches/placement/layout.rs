@@ -1,110 +1,104 @@
-//! One random cluster and workload, and the best placement that they allow.
+//! One random cluster. Many share a control plane, and a node label keeps them apart.
 
 use pod_placement_cluster_tests::Placement;
-use pod_placement_cluster_tests::objects::{app, merged, node};
+use pod_placement_cluster_tests::objects::{App, app, merged, node};
 use pod_placement_model::Dice;
 use pod_placement_model::meaning::ZONE;
 use serde_json::{Value, json};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Zones {
-    None,
-    Equal,
-    Unequal,
-}
+use crate::contender::Contender;
+use crate::setup::ballast;
+use crate::yardstick::Spread;
 
-impl Zones {
-    pub const ALL: [Self; 3] = [Self::None, Self::Equal, Self::Unequal];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::None => "No zones",
-            Self::Equal => "Equal zones",
-            Self::Unequal => "Unequal zones",
-        }
-    }
-}
+/// Names and megabytes. The scheduler weighs an image by the share of all nodes that have it, so each of these is on
+/// half the nodes of every layout.
+pub const CACHED_IMAGES: [(&str, usize); 4] = [("small:1", 100), ("medium:1", 250), ("large:1", 500), ("huge:1", 1000)];
+/// The label of about half the nodes, and of one at least.
+pub const FAVOURED: &str = "favoured";
 
 struct Machine {
+    name: String,
     cores: usize,
     cpu_percent_used: usize,
     memory_percent_used: usize,
+    images: Vec<(&'static str, usize)>,
+    favoured: bool,
 }
 
-/// Nodes are dealt to the zones in turn, as a cloud's node groups do it.
 pub struct Layout {
     name: String,
-    /// 1 for a cluster with no zone labels.
-    zone_count: usize,
-    machines: Vec<Machine>,
-    kind: &'static str,
-    replicas: usize,
+    /// The nodes of a lone zone have no zone label.
+    zones: Vec<Vec<Machine>>,
 }
 
 impl Layout {
-    pub fn draw(seed: u64) -> Self {
-        Dice::seeded(seed, |dice| {
-            let zone_count = if seed.is_multiple_of(4) { 1 } else { dice.between(2, 4) };
-            let machines = (0..dice.between(zone_count.max(3), 12))
-                .map(|_| Machine {
-                    cores: dice.pick(&[4, 8, 16, 32]),
-                    cpu_percent_used: dice.between(0, 70),
-                    memory_percent_used: dice.between(0, 70),
-                })
-                .collect();
-            let kind = dice.pick(&["Deployment", "StatefulSet"]);
-            Self { name: format!("c{seed}"), zone_count, machines, kind, replicas: dice.between(2, 30) }
+    pub fn draw(dice: &mut Dice<'_>, name: String, zone_sizes: &[usize]) -> Self {
+        let mut machine = |zone, index| Machine {
+            name: format!("{name}-{zone}-{index}"),
+            cores: dice.pick(&[4, 8, 16, 32]),
+            cpu_percent_used: dice.between(0, 70),
+            memory_percent_used: dice.between(0, 70),
+            images: CACHED_IMAGES.into_iter().filter(|_| dice.one_in(2)).collect(),
+            favoured: (zone, index) == (0, 0) || dice.one_in(2),
+        };
+        let zones = zone_sizes.iter().enumerate();
+        let zones = zones.map(|(zone, size)| (0..*size).map(|index| machine(zone, index)).collect()).collect();
+        Self { name, zones }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn has_zones(&self) -> bool {
+        self.zones.len() > 1
+    }
+
+    /// Each Node, and a pod that is its load.
+    pub fn objects(&self) -> impl Iterator<Item = Value> {
+        self.zones.iter().enumerate().flat_map(move |(zone, machines)| {
+            let zone = self.has_zones().then(|| format!("{}-{zone}", self.name));
+            let labels = json!({"cluster": self.name, ZONE: zone});
+            machines.iter().flat_map(move |machine| [machine.node(labels.clone()), machine.load()])
         })
     }
 
-    pub fn zones(&self) -> Zones {
-        match self.zone_count {
-            1 => Zones::None,
-            count if self.machines.len().is_multiple_of(count) => Zones::Equal,
-            _ => Zones::Unequal,
-        }
-    }
-
-    /// Each Node, and a pod that is its load. A label keeps the clusters of one control plane apart.
-    pub fn objects(&self) -> Vec<Value> {
-        let objects = self.machines.iter().enumerate().flat_map(|(index, machine)| {
-            let name = format!("{}-{index}", self.name);
-            let zone = (self.zone_count > 1).then(|| format!("{}-z{}", self.name, index % self.zone_count));
-            let share = |cpu_percent: usize, memory_percent: usize| {
-                json!({"cpu": format!("{}m", machine.cores * 10 * cpu_percent), "memory": format!("{}M", machine.cores * 40 * memory_percent)})
-            };
-            let size = json!({"status": {"allocatable": share(100, 100)}});
-            let load = requesting(share(machine.cpu_percent_used, machine.memory_percent_used));
-            [
-                merged(node(&name, json!({"cluster": self.name, ZONE: zone})), size),
-                app(&name).spec(load).spec(json!({"nodeName": name})).kind("Pod"),
-            ]
-        });
-        objects.collect()
-    }
-
     /// Small enough that resources never rule a node out.
-    pub fn workload(&self, namespace: &str) -> Value {
-        let app = app(&self.name).within(namespace).spec(requesting(json!({"cpu": "50m", "memory": "128M"})));
-        app.spec(json!({"nodeSelector": {"cluster": self.name}})).replicas(self.kind, self.replicas)
+    pub fn app(&self, contender: Contender, image: &str) -> App {
+        let app = app(&self.name).within(&contender.namespace()).spec(json!({"nodeSelector": {"cluster": self.name}}));
+        app.spec(container(image, json!({"cpu": "50m", "memory": "128M"})))
     }
 
-    /// Whether no placement has fewer pods in its worst zone or, failing that, on its worst node.
-    pub fn is_best(&self, placed: &Placement) -> bool {
-        let index =
-            |node: &str| node.rsplit('-').next().and_then(|index| index.parse::<usize>().ok()).unwrap_or_default();
-        let worst = |modulus: usize| placed.count_by(|node| index(node) % modulus).into_values().max();
-        let best_zone = self.replicas.div_ceil(self.zone_count);
-        let nodes_in = |zone| (0..self.machines.len()).filter(|index| index % self.zone_count == zone).count();
-        let holds_all = |per_node: &usize| {
-            (0..self.zone_count).map(|zone| best_zone.min(per_node * nodes_in(zone))).sum::<usize>() >= self.replicas
-        };
-        placed.pending() == 0
-            && worst(self.zone_count) == Some(best_zone)
-            && worst(self.machines.len()) == (1..).find(holds_all)
+    pub fn spread(&self, placed: &Placement) -> Spread {
+        let counts = placed.count_by(|node| node);
+        let count = |machine: &Machine| counts.get(machine.name.as_str()).copied().unwrap_or(0);
+        Spread(self.zones.iter().map(|machines| machines.iter().map(count).collect()).collect())
+    }
+
+    pub fn is_favoured(&self, node: &str) -> bool {
+        self.zones.iter().flatten().any(|machine| machine.name == node && machine.favoured)
     }
 }
 
-fn requesting(requests: Value) -> Value {
-    json!({"containers": [{"name": "main", "image": "web:1", "resources": {"requests": requests}}]})
+impl Machine {
+    fn node(&self, labels: Value) -> Value {
+        let images = self.images.iter().map(|(name, size)| json!({"names": [name], "sizeBytes": size * 1_000_000}));
+        let status = json!({"allocatable": self.share(100, 100), "images": images.collect::<Value>()});
+        let labels = merged(labels, json!({FAVOURED: self.favoured.then_some("")}));
+        merged(node(&self.name, labels), json!({"status": status}))
+    }
+
+    fn load(&self) -> Value {
+        let requests = self.share(self.cpu_percent_used, self.memory_percent_used);
+        ballast(app(&self.name).spec(container("load:1", requests)), &self.name)
+    }
+
+    fn share(&self, cpu_percent: usize, memory_percent: usize) -> Value {
+        let (millicores, megabytes) = (self.cores * 10 * cpu_percent, self.cores * 40 * memory_percent);
+        json!({"cpu": format!("{millicores}m"), "memory": format!("{megabytes}M")})
+    }
+}
+
+fn container(image: &str, requests: Value) -> Value {
+    json!({"containers": [{"name": "main", "image": image, "resources": {"requests": requests}}]})
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use kube::config::Kubeconfig;
@@ -117,14 +118,11 @@ impl ControlPlane {
         Ok(plane)
     }
 
-    /// The scheduler's total time in its algorithm so far, in seconds, and its number of attempts.
-    pub async fn scheduling_time(&self) -> Result<(f64, f64)> {
+    /// The CPU time that the scheduler has used so far.
+    pub async fn scheduler_cpu_time(&self) -> Result<Duration> {
         let metrics = self.scheduler_text("/metrics").await?;
-        let read = |part: &str| -> Result<f64> {
-            let name = format!("scheduler_scheduling_algorithm_duration_seconds_{part} ");
-            Ok(metrics.lines().find_map(|line| line.strip_prefix(&name)).context("no such metric")?.parse()?)
-        };
-        Ok((read("sum")?, read("count")?))
+        let seconds = metrics.lines().find_map(|line| line.strip_prefix("process_cpu_seconds_total "));
+        Ok(Duration::from_secs_f64(seconds.context("the scheduler does not report its CPU time")?.parse()?))
     }
 
     pub(crate) fn access(&self) -> &Access {

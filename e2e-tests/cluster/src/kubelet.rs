@@ -11,7 +11,8 @@ use crate::Api;
 const AT_ONCE: usize = 32;
 
 pub async fn run(api: Api) {
-    let bound = watcher::Config::default().fields("spec.nodeName!=");
+    // A pod with this label only takes up room. Leaving it Pending halves the cost of filling a cluster.
+    let bound = watcher::Config::default().fields("spec.nodeName!=").labels("!ballast");
     let pods = watcher(kube::Api::<Pod>::all(api.client()), bound).default_backoff().applied_objects();
     pods.for_each_concurrent(AT_ONCE, |pod| async {
         let Ok(pod) = pod else { return };
