@@ -5,6 +5,7 @@ mod capacity;
 mod deploy;
 mod examples;
 mod judge;
+mod keep_spread;
 mod lifecycle;
 mod outage;
 mod plugins;
