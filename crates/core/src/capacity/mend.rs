@@ -63,8 +63,8 @@ impl Mend {
     /// replicas that differ, an early choice can strand a later replica.
     pub(super) fn is_enough(&self, estimate: &Estimate<'_>) -> bool {
         let (problem, neighbours) = (estimate.problem, estimate.problem.neighbours);
-        let may_grow = |slot: &Slot<'_>| slot.growth.is_some() && slot.obstacle.is_none();
-        let grows = matches!(self, Self::RaiseMaxNodes { .. }) || estimate.slots.iter().any(may_grow);
+        // Even a node that takes no replica can be a new, empty domain.
+        let grows = matches!(self, Self::RaiseMaxNodes { .. }) || problem.pools.iter().any(|pool| pool.spare > 0);
         let changes_template = !matches!(self, Self::RaiseMaxNodes { .. } | Self::AddNodes { .. });
         // Nodes are never empty, and what their other pods request is not seen.
         let is_tight =

@@ -78,7 +78,7 @@ pub fn check(
         if estimate.shortfall() == 0 {
             return rollout.and_then(|rollout| rollout.deadlock(estimate)).map(|it| it.under(mode.source));
         }
-        let shortage = describe(estimate);
+        let shortage = describe(estimate, rollout);
         let is_refused =
             mode.value == Capacity::Deny && !shortage.rests_on_other_pods && is_to_blame(estimate, occasion);
         let path = if matches!(problem.pod.source(), Kind::Job | Kind::CronJob) {
@@ -104,10 +104,11 @@ pub fn too_large(nodes: usize, mode: Sourced<'_, Capacity>) -> Finding {
     Finding::warning(NOT_CHECKED, String::new(), message).under(mode.source)
 }
 
-fn describe(estimate: &Estimate<'_>) -> Shortage {
+fn describe(estimate: &Estimate<'_>, rollout: Option<&Rollout<'_>>) -> Shortage {
     let problem = estimate.problem;
     let alone = Problem { neighbours: Neighbours { strangers: &[], ..problem.neighbours }, ..*problem };
-    let mend = mend::find(estimate);
+    // A mend makes room for the replicas and no more, which would leave such a rollout stuck.
+    let mend = if rollout.is_some_and(|it| it.needs_spare_room(problem.of_all)) { None } else { mend::find(estimate) };
     Shortage {
         pending: estimate.shortfall(),
         replicas: problem.of_all,

@@ -2,13 +2,15 @@
 
 use super::room::{MOST_RULES, UNLIMITED};
 use crate::kubernetes::names::{HOSTNAME, KARPENTER_POOL};
-use crate::kubernetes::{Alternative, LabelValues, Node, NodePool, Operator, Pod, Requirement};
+use crate::kubernetes::{Alternative, LabelValues, Node, NodePool, Operator, Pod, Requirement, Taint};
 use crate::settings::PoolEntry;
 
 /// The domains of labels that an autoscaler or its cloud gives a node without being told to.
 const PROVIDED: [&str; 7] =
     ["kubernetes.io", "k8s.io", "k8s.aws", "amazonaws.com", "azure.com", "google.com", "gke.io"];
 const NEVER_PROVIDED: [&str; 2] = ["node-role.kubernetes.io", "node-restriction.kubernetes.io"];
+/// Each sort of node gets a copy. Leaving more out only loosens the bound.
+const MOST_SHARED_LABELS: usize = 32;
 
 #[derive(Clone)]
 pub struct Pool<'a> {
@@ -18,7 +20,7 @@ pub struct Pool<'a> {
     pub spare: u64,
     members: u64,
     requirements: Vec<Requirement>,
-    /// Its taints and size.
+    /// What all its nodes share: taints, size, and each label that has only one value.
     blank: Node<'a>,
     /// One of its nodes, whose other labels a new one may have too.
     example: Option<&'a Node<'a>>,
@@ -39,7 +41,7 @@ impl<'a> Pool<'a> {
             max_nodes: entry.max_nodes,
             spare: spare(entry.max_nodes, members),
             members,
-            blank: Node { taints: entry.taints(), allocatable: allocatable.collect(), ..Node::default() },
+            blank: Node { allocatable: allocatable.collect(), ..blank(&requirements, entry.taints()) },
             example,
             requirements,
         }
@@ -55,7 +57,7 @@ impl<'a> Pool<'a> {
             spare,
             members,
             requirements: pool.requirements.clone(),
-            blank: Node { taints: pool.taints.clone(), ..Node::default() },
+            blank: blank(&pool.requirements, pool.taints.clone()),
             example,
         }
     }
@@ -142,6 +144,16 @@ impl<'a> Pool<'a> {
             || self.example.is_some_and(|node| node.labels.has(key))
             || (is_provided && !NEVER_PROVIDED.iter().any(is_in))
     }
+}
+
+fn blank<'a>(requirements: &[Requirement], taints: Vec<Taint<'a>>) -> Node<'a> {
+    let mut node = Node { taints, ..Node::default() };
+    for requirement in requirements.iter().take(MOST_SHARED_LABELS) {
+        if let (Operator::In, [value]) = (requirement.operator, &requirement.values[..]) {
+            node.labels.insert(requirement.key.clone(), value.clone());
+        }
+    }
+    node
 }
 
 fn spare(most: Option<u32>, members: u64) -> u64 {

@@ -18,22 +18,37 @@ pub struct Rollout<'a> {
     pub strategy: RollingUpdate,
     /// The pod of the template that this request replaces.
     pub replaces: Option<&'a Pod<'a>>,
+    /// Whether any of the workload's pods was found, bound or not.
+    pub sees_old_pods: bool,
 }
 
 impl Rollout<'_> {
-    /// `steady` is the estimate for the new template on its own.
-    pub(super) fn deadlock(&self, steady: &Estimate<'_>) -> Option<Finding> {
-        let (pod, replicas) = (steady.problem.pod, steady.problem.of_all);
+    /// Whether it may remove an old pod only once a new one runs.
+    fn must_surge(&self, replicas: u64) -> bool {
         let surge = hundredths(self.strategy.max_surge.as_ref(), replicas).div_ceil(100);
         let unavailable = hundredths(self.strategy.max_unavailable.as_ref(), replicas) / 100;
         // If both come to 0, Kubernetes makes maxUnavailable 1.
-        if unavailable > 0 || surge == 0 {
+        unavailable == 0 && surge > 0
+    }
+
+    /// Whether this request starts a rollout that needs room for more pods than the replicas.
+    pub(super) fn needs_spare_room(&self, replicas: u64) -> bool {
+        self.replaces.is_some() && self.sees_old_pods && self.must_surge(replicas)
+    }
+
+    /// `steady` is the estimate for the new template on its own.
+    pub(super) fn deadlock(&self, steady: &Estimate<'_>) -> Option<Finding> {
+        let (pod, replicas) = (steady.problem.pod, steady.problem.of_all);
+        if !self.must_surge(replicas) {
             return None;
         }
         let cause = self.under_way(steady.problem).or_else(|| self.to_come(steady))?;
+        // The old replicas that are Pending use up as much of maxUnavailable.
+        let running = steady.problem.neighbours.leaving.len() as u64;
+        let waiting = if self.replaces.is_some() && running > 0 { replicas.saturating_sub(running) } else { 0 };
         let mend = match takes_the_place_of(pod, self.replaces.unwrap_or(pod)) {
-            true => "set maxUnavailable: 1",
-            false => "set type: Recreate",
+            true => format!("set maxUnavailable: {}", waiting + 1),
+            false => "set type: Recreate".to_owned(),
         };
         let message = format!(
             "a rolling update would deadlock: maxUnavailable comes to 0, and no new pod fits beside the old ones, \
@@ -60,7 +75,7 @@ impl Rollout<'_> {
         let problem = steady.problem;
         // Old pods' terms repel new pods too. Where those pods are seen, the check above has tried them.
         let is_alike = |old: &&Pod<'_>| old.nodes == problem.pod.nodes && old.replicas == problem.pod.replicas;
-        let unseen_old = self.replaces.filter(|_| problem.neighbours.leaving.is_empty()).filter(is_alike);
+        let unseen_old = self.replaces.filter(|_| !self.sees_old_pods).filter(is_alike);
         let mut old_terms = unseen_old.map_or(Vec::new(), |old| old.anti_affinity.required.clone());
         old_terms.retain(|term| limits_replicas(&term.rule) && term.rule.selects(&problem.pod.labels));
         if old_terms.is_empty() && steady.room.total > problem.unplaced() {

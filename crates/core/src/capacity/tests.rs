@@ -128,6 +128,16 @@ fn counts_the_nodes_that_a_pool_may_add(#[case] pool: &str, #[case] expected: u6
 }
 
 #[rstest]
+#[case::its_only_zone("a", 3)]
+#[case::another_zone("[a, b]", 0)]
+fn other_pods_repel_it_from_a_pools_zone(#[case] zones: &str, #[case] expected: u64) {
+    let term = format!("{{topologyKey: topology.kubernetes.io/zone, {OWN}}}");
+    let repels = format!("affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}");
+    let settings = format!("autoscaler: {{pools: [{{name: more, labels: {{topology.kubernetes.io/zone: {zones}}}}}]}}");
+    assert_eq!(pending(&case(&settings, "", "[{zone: a}]").with(&pod_on("n0", "app: db", &repels))), expected);
+}
+
+#[rstest]
 #[case::its_label("team: ml", "", 0)]
 #[case::a_well_known_label("karpenter.k8s.aws/instance-family: g5", "", 0)]
 #[case::a_custom_label("tier: gold", "", 3)]

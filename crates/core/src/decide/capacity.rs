@@ -130,8 +130,8 @@ pub fn check(
         (None, _) => Occasion::Created,
     };
     let replaces = old.as_ref().filter(|_| matches!(since, Since::NewTemplate(_))).map(|(old, _)| &old.pod);
-    let rollout =
-        object.rolling_update()?.filter(|_| replicas == of_all).map(|strategy| Rollout { strategy, replaces });
+    let strategy = object.rolling_update()?.filter(|_| replicas == of_all);
+    let rollout = strategy.map(|strategy| Rollout { strategy, replaces, sees_old_pods: residents.has_own });
 
     let advice = (!is_job && problem.is_affordable()).then(|| advice::check(pod, &kind.settings, nodes)).flatten();
     Ok(capacity::check(&problem, occasion, rollout.as_ref(), mode).into_iter().chain(advice).collect())

@@ -38,6 +38,8 @@ pub struct Residents<'a> {
     placed: Vec<&'a RunningPod<'a>>,
     leaving: Vec<&'a RunningPod<'a>>,
     are_all: bool,
+    /// Whether any is the workload's own, bound or not.
+    pub has_own: bool,
 }
 
 impl<'a> Residents<'a> {
@@ -49,6 +51,7 @@ impl<'a> Residents<'a> {
         };
         let (mut own, strangers): (Vec<_>, Vec<_>) =
             pods.iter().filter(|pod| pod.is_live()).partition(|pod| is_of(object, pod));
+        let has_own = !own.is_empty();
         own.retain(|pod| pod.node_name().is_some());
         let have_one_owner = own.iter().all(|pod| own[0].controller().is_some_and(|owner| pod.is_owned_by(owner)));
         // In the middle of a rollout, or among several kinds, it is not known which pods stay.
@@ -59,11 +62,11 @@ impl<'a> Residents<'a> {
             Since::NewTemplate(_) if are_gone_first => Default::default(),
             _ => (Vec::new(), own),
         };
-        Self { strangers, placed, leaving, are_all: true }
+        Self { strangers, placed, leaving, are_all: true, has_own }
     }
 
     pub fn neighbours(&self) -> Neighbours<'_> {
-        let Self { strangers, placed, leaving, are_all } = self;
+        let Self { strangers, placed, leaving, are_all, .. } = self;
         Neighbours { strangers, placed, leaving, occupants: None, are_all: *are_all }
     }
 }

@@ -13,6 +13,8 @@ pub struct Outcome {
     pub count_is_exact: Option<bool>,
     /// The kind of mend that was applied, and worked.
     pub mended: Option<String>,
+    /// For a mend that was offered only as one to try.
+    pub try_was_enough: Option<bool>,
     pub freed_a_deadlock: bool,
 }
 
@@ -23,6 +25,7 @@ pub struct Score {
     /// The seeds of the shortages that were counted too low.
     undercounted: Vec<u64>,
     mends: BTreeMap<String, usize>,
+    tries: Vec<bool>,
     deadlocks: usize,
     faults: Vec<String>,
 }
@@ -37,14 +40,16 @@ impl Score {
         self.shortages += usize::from(outcome.count_is_exact.is_some());
         self.undercounted.extend((outcome.count_is_exact == Some(false)).then_some(seed));
         outcome.mended.into_iter().for_each(|kind| *self.mends.entry(kind).or_default() += 1);
+        self.tries.extend(outcome.try_was_enough);
         self.deadlocks += usize::from(outcome.freed_a_deadlock);
     }
 
     pub fn check(self) {
-        let Self { clusters, shortages, undercounted, mends, deadlocks, faults } = self;
+        let Self { clusters, shortages, undercounted, mends, tries, deadlocks, faults } = self;
         let exact = shortages - undercounted.len();
         println!("{clusters} clusters: exact in {exact} of {shortages} shortages, and too low for {undercounted:?}");
         println!("mends that worked: {mends:?}; deadlocks met and freed: {deadlocks}");
+        println!("mends to try that were enough: {} of {}", tries.iter().filter(|&&it| it).count(), tries.len());
         assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
         assert!(exact * 100 >= shortages * LEAST_EXACT_PERCENT);
         assert!(shortages > 0 && !mends.is_empty() && deadlocks > 0, "too few clusters to try everything");

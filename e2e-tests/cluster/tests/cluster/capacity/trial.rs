@@ -1,9 +1,9 @@
 //! One scenario: asks the policy, runs the workload, and then follows the policy's advice.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pod_placement_cli::request::text;
 use pod_placement_core::Finding;
-use pod_placement_core::capacity::{DEADLOCK, Mend, NewNode};
+use pod_placement_core::capacity::{DEADLOCK, Mend, NewNode, Shortage};
 use pod_placement_harness::Policy;
 use pod_placement_model::meaning::HOSTNAME;
 use pod_placement_model::shortage::{Scenario, image_of, replicas_of, revised};
@@ -78,7 +78,14 @@ impl<'a, S: Stage> Trial<'a, S> {
         };
         let findings = ask::findings(self.scenario, before.as_ref().map_or(&[], |it| &it.pods), self.policy)?;
         let said = || findings.iter().map(Finding::to_string).collect::<Vec<_>>().join(" | ");
-        self.judge(&findings).await.with_context(said)?;
+        if let Err(fault) = self.judge(&findings).await {
+            let old = before.map(|it| Vec::from_iter(it.pods.iter().map(|pod| pod["spec"]["nodeName"].clone())));
+            let Scenario { name, before, .. } = self.scenario;
+            let objects =
+                json!({"nodes": self.nodes, "others": others, "before": before, "on": old, "workload": workload});
+            println!("{name}: {objects}");
+            return Err(fault.context(said()));
+        }
         Ok(self.outcome)
     }
 
@@ -96,10 +103,14 @@ impl<'a, S: Stage> Trial<'a, S> {
         if progress.missing > 0 && progress.old == 0 {
             self.outcome.count_is_exact = Some(predicted == progress.missing);
         }
-        if let Some(mend) = shortage.filter(|it| it.mend_is_enough).and_then(|it| it.mend.as_ref()) {
+        if let Some(Shortage { mend: Some(mend), mend_is_enough, .. }) = shortage {
             let workload = self.mend(mend).await?;
-            self.stage.settled(&workload, Progress::is_done).await.context("the mend did not do")?;
-            self.outcome.mended = Some(json!(mend)["change"].to_string());
+            if *mend_is_enough {
+                self.stage.settled(&workload, Progress::is_done).await.context("the mend did not do")?;
+                self.outcome.mended = Some(text(&json!(mend)["change"]).to_owned());
+            } else {
+                self.outcome.try_was_enough = Some(self.stage.settled(&workload, |_| true).await?.is_done());
+            }
         }
         match findings.iter().find(|finding| finding.code == DEADLOCK) {
             Some(deadlock) if progress.missing == 0 || progress.old > 0 => self.free(deadlock, progress).await,
@@ -159,14 +170,17 @@ impl<'a, S: Stage> Trial<'a, S> {
         }
         ensure!(progress.old > 0, "the rollout did not deadlock");
         let strategy = &mut workload["spec"]["strategy"];
-        let goal: fn(&Progress) -> bool = if deadlock.message.ends_with("set maxUnavailable: 1") {
-            strategy["rollingUpdate"]["maxUnavailable"] = 1.into();
-            Progress::is_done
-        } else {
-            ensure!(deadlock.message.ends_with("set type: Recreate"), "the advice is unknown");
-            *strategy = json!({"type": "Recreate"});
-            |progress| progress.old == 0
-        };
+        let (_, advice) = deadlock.message.split_once("; set ").context("there is no advice")?;
+        match advice.split_once(": ") {
+            Some(("maxUnavailable", count)) => {
+                strategy["rollingUpdate"]["maxUnavailable"] = json!(count.parse::<u32>()?)
+            }
+            Some(("type", name)) => *strategy = json!({"type": name}),
+            _ => bail!("the advice is unknown"),
+        }
+        // Otherwise it is not known that all the replicas ever had room.
+        let goal: fn(&Progress) -> bool =
+            if advice == "maxUnavailable: 1" { Progress::is_done } else { |progress| progress.old == 0 };
         self.stage.apply(&workload).await?;
         self.stage.settled(&workload, goal).await.context("the rollout was not freed")?;
         self.outcome.freed_a_deadlock = true;
