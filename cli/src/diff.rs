@@ -11,20 +11,19 @@ const FIELDS: [&str; 3] = ["tolerations", "affinity", "topologySpreadConstraints
 const ONE_LINE: [&str; 6] =
     ["labelSelector", "namespaceSelector", "matchExpressions", "matchFields", "preference", "tolerations"];
 
-/// A copy of just the fields of a pod's spec that the policy can change.
-pub fn placement_of(spec: &Value) -> Value {
-    FIELDS.into_iter().map(|field| (field, spec[field].clone())).collect()
+/// Each changed field of a pod's spec, in full.
+pub fn placement(before: &Value, after: &Value) -> Result<Vec<String>> {
+    let mut all = Vec::new();
+    for field in FIELDS.into_iter().filter(|field| before[field] != after[field]) {
+        all.extend(lines(&yaml(field, &before[field])?, &yaml(field, &after[field])?));
+    }
+    Ok(all)
 }
 
-/// Each changed field in full, with `+`, `-` or a space before each line.
-pub fn placement(before: &Value, after: &Value) -> Result<Vec<String>> {
-    let mut lines = Vec::new();
-    for field in FIELDS.into_iter().filter(|field| before[field] != after[field]) {
-        let (old, new) = (yaml(field, &before[field])?, yaml(field, &after[field])?);
-        let diff = TextDiff::from_lines(&old, &new);
-        lines.extend(diff.iter_all_changes().map(|change| format!("{} {}", change.tag(), change.value().trim_end())));
-    }
-    Ok(lines)
+/// Every line, with `+`, `-` or a space before it.
+pub fn lines(old: &str, new: &str) -> Vec<String> {
+    let diff = TextDiff::from_lines(old, new);
+    diff.iter_all_changes().map(|change| format!("{} {}", change.tag(), change.value().trim_end())).collect()
 }
 
 fn yaml(key: &str, value: &Value) -> Result<String> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use json_patch::Patch;
 use pod_placement::Messages;
 use pod_placement_core::kubernetes::Object;
-use pod_placement_core::{Action, Cluster, Decision, Error, Request, Settings, User, decide};
+use pod_placement_core::{Action, Cluster, Decision, Error, Finding, Request, Settings, Severity, User, decide};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 
@@ -57,7 +57,10 @@ impl Judge for Native<'_> {
         let decision = match decide(&request, self.settings, self.cluster) {
             Ok(decision) => decision,
             Err(Error::Object(fault)) => return Err(fault.into()),
-            Err(error) => return Ok(Verdict { refusal: Some(error.to_string()), ..Verdict::default() }),
+            Err(error) => {
+                let finding = Finding::violation("not-judged", String::new(), error.to_string());
+                Decision { findings: vec![Finding { severity: Severity::Refusal, ..finding }], ..Decision::default() }
+            }
         };
         let patch = match decision.edits.is_empty() || decision.is_refusal() {
             true => Patch::default(),

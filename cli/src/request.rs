@@ -1,7 +1,8 @@
 //! Reads objects that are plain JSON, and makes the pods that their controllers would.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use k8s_openapi::api::core::v1::Toleration;
+use pod_placement_core::Cluster;
 use pod_placement_core::kubernetes::{Kind, Object, Replica};
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
@@ -55,4 +56,44 @@ pub fn nth_pod(object: &Value, ordinal: Option<u32>) -> Result<Value> {
     let own = pod["spec"]["tolerations"].as_array().into_iter().flatten().cloned();
     pod["spec"]["tolerations"] = own.chain(defaults.iter().map(|each| json!(Toleration::from(each)))).collect();
     Ok(pod)
+}
+
+/// Whether the object comes from a cluster.
+pub fn is_stored(object: &Value) -> bool {
+    object["metadata"]["uid"].is_string()
+}
+
+/// A StatefulSet need not start at 0.
+pub fn first_ordinal(object: &Value) -> u32 {
+    serde_json::from_value(object["spec"]["ordinals"]["start"].clone()).unwrap_or_default()
+}
+
+/// The API server merges a RuntimeClass's node selector and tolerations into a Pod before any webhook sees it.
+pub fn with_runtime_class(mut pod: Value, cluster: &dyn Cluster) -> Value {
+    let class = pod["spec"]["runtimeClassName"].as_str().and_then(|name| cluster.runtime_class(name).ok());
+    let Some(scheduling) = class.and_then(|class| class.scheduling) else { return pod };
+    for (key, value) in scheduling.node_selector.iter() {
+        pod["spec"]["nodeSelector"][key] = value.into();
+    }
+    if let Some(own) = pod["spec"]["tolerations"].as_array_mut() {
+        let added = scheduling.tolerations.into_iter().flatten().map(|each| json!(each));
+        own.extend(added.filter(|each| !own.contains(each)).collect::<Vec<_>>());
+    }
+    pod
+}
+
+/// The parts that making a pod writes to. In an exempt namespace the policy would not vouch for them.
+pub fn check_shape(object: &Value) -> Result<()> {
+    let template = template_of(object);
+    let metadata = &template["metadata"];
+    for (field, value) in [
+        ("spec", &template["spec"]),
+        ("metadata", metadata),
+        ("metadata.labels", &metadata["labels"]),
+        ("metadata.annotations", &metadata["annotations"]),
+    ] {
+        let path = || [kind_of(object).template_path(), &[field]].concat().join(".");
+        ensure!(value.is_object() || (value.is_null() && field != "spec"), "{}: expected a map", path());
+    }
+    Ok(())
 }

@@ -90,7 +90,7 @@ impl Manifest {
             return Err(LeftOut::Skipped(omission("only a part of a workload, such as a patch")));
         }
 
-        let metadata: Metadata<'_> = heading.metadata.read_or_default();
+        let metadata: Metadata<'_> = serde_json::from_str(heading.metadata.text()).unwrap_or_default();
         let namespace = text_or(metadata.namespace, default_namespace);
         let id = |kind: &str, name: &str| Id { kind: kind.into(), namespace: namespace.clone(), name: name.into() };
         let controller = Owner::controller_among(metadata.owner_references.read_or_default());

@@ -1,11 +1,7 @@
 //! Kubewarden's side of a call to the policy, whatever runs the module.
 
 mod exchange;
-mod offline;
-mod policy;
-pub mod query;
 pub mod request;
 
 pub use exchange::Exchange;
-pub use offline::OfflineCluster;
-pub use policy::{Answer, Linked, Policy, SharedHost};
+pub use pod_placement_cli::kubewarden::{Answer, Linked, OfflineCluster, Policy, SharedHost, query};

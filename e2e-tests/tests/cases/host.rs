@@ -3,10 +3,8 @@
 use std::sync::Mutex;
 
 use pod_placement::host::Host;
-use pod_placement_harness::OfflineCluster;
+use pod_placement_harness::SharedHost;
 use serde_json::Value;
-
-use crate::case::{Case, HostError};
 
 pub struct Exchange {
     pub operation: String,
@@ -15,14 +13,13 @@ pub struct Exchange {
 }
 
 pub struct Recorder {
-    cluster: OfflineCluster,
-    error: Option<HostError>,
+    host: SharedHost,
     exchanges: Mutex<Vec<Exchange>>,
 }
 
 impl Recorder {
-    pub fn new(case: &Case) -> Self {
-        Self { cluster: OfflineCluster::new(&case.cluster()), error: case.host_error, exchanges: Mutex::default() }
+    pub fn new(host: SharedHost) -> Self {
+        Self { host, exchanges: Mutex::default() }
     }
 
     pub fn take(&self) -> Vec<Exchange> {
@@ -32,11 +29,7 @@ impl Recorder {
 
 impl Host for Recorder {
     fn call(&self, operation: &str, query: &[u8]) -> Result<Vec<u8>, String> {
-        let answer = match self.error {
-            None => self.cluster.call(operation, query),
-            Some(HostError::NotGranted) => Err("Policy has not been granted access to Kubernetes resources.".into()),
-            Some(HostError::Forbidden) => Err("ApiError: Forbidden\n\nStack backtrace:\n   0: frame".into()),
-        };
+        let answer = self.host.call(operation, query);
         let query = serde_json::from_slice(query).unwrap();
         self.exchanges.lock().unwrap().push(Exchange {
             operation: operation.to_owned(),

@@ -4,25 +4,25 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pod_placement_cli::cases::{Case, HostError};
 use pod_placement_e2e::in_repository;
 use pod_placement_harness::Answer;
 use pod_placement_harness::request::text;
 use serde_json::{Value, json};
 
-use crate::case::{Case, HostError};
 use crate::host::Exchange;
 
 /// The answer, or kwctl's complaint about the settings. It replays `exchanges` in place of a cluster.
-pub fn run(case: &Case, exchanges: &[Exchange]) -> Result<Result<Answer, String>> {
+pub fn run(case: &Case, request: &Value, exchanges: &[Exchange]) -> Result<Result<Answer, String>> {
     let folder = tempfile::tempdir()?;
     let session: Vec<_> = exchanges.iter().map(session_entry).collect();
-    for (name, content) in [("request.json", case.request()), ("session.yaml", session.into())] {
+    for (name, content) in [("request.json", request), ("session.yaml", &session.into())] {
         std::fs::write(folder.path().join(name), content.to_string())?;
     }
     let output = Command::new("kwctl")
         .current_dir(folder.path())
         .args(["run", "--request-path=request.json", "--replay-host-capabilities-interactions=session.yaml"])
-        .args((!matches!(case.host_error, Some(HostError::NotGranted))).then_some("--allow-context-aware"))
+        .args((case.host_error != Some(HostError::NotGranted)).then_some("--allow-context-aware"))
         .arg(format!("--settings-json={}", case.settings))
         .arg(in_repository("annotated-policy.wasm").canonicalize().context("run `make e2e-tests`")?)
         .output()

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use pod_placement::host::{Host, PROBE};
 use serde_json::Value;
 
-use crate::query::Query;
+use super::query::Query;
 use crate::request::text;
 
 /// A cluster that holds just the given objects. One that names no namespace is in all of them.
