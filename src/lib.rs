@@ -15,10 +15,6 @@ pub use entry::{read_settings, validate, validate_settings};
 mod wapc {
     use wapc_guest::register_function;
 
-    // Smaller than Rust's own allocator, and about twice as quick.
-    #[global_allocator]
-    static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
     struct Kubewarden;
 
     impl crate::host::Host for Kubewarden {

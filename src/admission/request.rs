@@ -9,7 +9,7 @@ use pod_placement_core::json::{Json, Shape};
 
 pub const PAYLOAD: Shape = Shape::Only(&[
     ("request", Shape::Only(&[("object", Object::SHAPE), ("oldObject", Object::SHAPE)])),
-    ("settings", Shape::Everything),
+    ("settings", Settings::SHAPE),
 ]);
 
 #[derive(Deserialize)]
@@ -120,8 +120,12 @@ impl<'a> AdmissionRequest<'a> {
     fn update(&self, ask: impl Fn(Action<'_>) -> Result<Decision, Error>) -> Result<Decision, Error> {
         let (old, new) = (&self.typed(self.old_object, "oldObject")?, &self.typed(self.object, "object")?);
         let [before, after] = [self.old_object, self.object].map(|json| json?.at(self.template_path()));
-        let keeps_template = self.kind() != Kind::Pod && before == after;
-        ask(if keeps_template { Action::Resize { old, new } } else { Action::Update { old, new } })
+        ask(match self.kind() {
+            Kind::Pod => Action::Update { old, new },
+            _ if before == after => Action::Resize { old, new },
+            Kind::DaemonSet if beyond_reach(before).eq(beyond_reach(after)) => Action::Reapply { old, new },
+            _ => Action::Update { old, new },
+        })
     }
 
     fn scale(&self) -> Option<Action<'_>> {
@@ -134,4 +138,10 @@ impl<'a> AdmissionRequest<'a> {
         let count = |scale: &Json<'_>| scale.at(&["spec", "replicas"]).map_or(Some(0), |it| u32::deserialize(it).ok());
         Some(Action::Scale { kind, name: &self.name, from: count(self.old_object?)?, to: count(self.object?)? })
     }
+}
+
+/// The fields of a DaemonSet's template that the policy never changes.
+fn beyond_reach<'t, 'a>(template: Option<&'t Json<'a>>) -> impl Iterator<Item = &'t (Text<'a>, Json<'a>)> {
+    let fields = ["metadata", "spec"].into_iter().filter_map(move |part| template?.at(&[part])).flat_map(Json::fields);
+    fields.filter(|(key, _)| !["annotations", "affinity", "tolerations"].contains(&&**key))
 }

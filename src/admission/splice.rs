@@ -38,13 +38,13 @@ fn splice<'a>(
     template_path: &[&'static str],
     edits: &[Edit],
 ) -> Result<Json<'a>, Fault> {
-    let template = object.reach(template_path)?;
+    let (template, stored) = (object.reach(template_path)?, stored.reach(template_path)?);
     for edit in edits {
         match &edit.change {
             Change::Annotate { key, value } => {
                 template.reach(&["metadata", "annotations"])?.set(key, value.as_ref())?
             }
-            change => change_spec(template.reach(&["spec"])?, change, &mut stored)?,
+            change => change_spec(template.reach(&["spec"])?, change, stored)?,
         }
     }
     Ok(object)

@@ -21,6 +21,11 @@ pub enum Action<'a> {
         old: &'a Object<'a>,
         new: &'a Object<'a>,
     },
+    /// An update of a DaemonSet whose template differs only in fields that the policy adds to.
+    Reapply {
+        old: &'a Object<'a>,
+        new: &'a Object<'a>,
+    },
     /// An update of a workload that keeps its template.
     Resize {
         old: &'a Object<'a>,

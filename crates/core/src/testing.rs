@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::cluster::{Snapshot, Stored};
 use crate::kubernetes::names::{HOSTNAME, PREFERRED, REQUIRED, ZONE};
 use crate::kubernetes::{Kind, Object, Pod};
-use crate::{Action, Decision, Request, Settings, User, record};
+use crate::{Action, Decision, Fault, Request, Settings, User, record};
 
 const NAMESPACE: &str = "shop";
 
@@ -14,10 +14,16 @@ pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
+pub fn checked(settings: &str) -> Result<Settings, Fault> {
+    let settings = Settings::parse(&yaml(settings).to_string())?;
+    settings.check().map(|()| settings)
+}
+
 pub struct Case {
     settings: Settings,
     kind: String,
     object: Box<RawValue>,
+    old: Option<Box<RawValue>>,
     user: &'static str,
     cluster: Vec<Value>,
 }
@@ -27,11 +33,16 @@ impl Case {
     /// `owner`, `ownerName`, `replicas`, the pod's `spec` and the `workload`'s, and four short forms of
     /// affinity: `terms`, `prefers`, `apart` and `together`.
     pub fn new(settings: &str, object: &str) -> Self {
-        let settings = Settings::parse(&yaml(settings).to_string()).unwrap();
-        settings.check().unwrap();
+        let settings = checked(settings).unwrap();
         let given = yaml(object);
         let kind = given["kind"].as_str().unwrap_or("Pod").to_owned();
-        Self { settings, object: to_raw_value(&build(&kind, &given)).unwrap(), kind, user: "dev", cluster: Vec::new() }
+        let object = to_raw_value(&build(&kind, &given)).unwrap();
+        Self { settings, object, kind, old: None, user: "dev", cluster: Vec::new() }
+    }
+
+    /// As an update of this stored object.
+    pub fn updating(self, old: &str) -> Self {
+        Self { old: Some(to_raw_value(&build(&self.kind, &yaml(old))).unwrap()), ..self }
     }
 
     pub fn by(self, user: &'static str) -> Self {
@@ -63,8 +74,9 @@ impl Case {
             let (kind, name) = (object["kind"].as_str().unwrap(), object["metadata"]["name"].as_str().unwrap());
             Stored { kind, namespace: NAMESPACE, name, json }
         });
-        let object = self.object();
-        let request = Request { namespace: NAMESPACE, user: User::named(self.user), action: Action::Create(&object) };
+        let (new, old) = (&self.object(), self.old.as_deref().map(|old| self.read(old)));
+        let action = old.as_ref().map_or(Action::Create(new), |old| Action::Update { old, new });
+        let request = Request { namespace: NAMESPACE, user: User::named(self.user), action };
         crate::decide(&request, &self.settings, &stored.collect::<Snapshot<'_>>()).unwrap()
     }
 
@@ -92,12 +104,21 @@ impl Case {
         look(&pod)
     }
 
+    /// All the rules that the pod ends with, in the record's words.
+    pub fn rules(&self) -> Vec<String> {
+        self.placed(|pod| record::rules(pod).into_iter().map(|rule| rule.text).collect())
+    }
+
     fn object(&self) -> Object<'_> {
+        self.read(&self.object)
+    }
+
+    fn read<'a>(&'a self, object: &'a RawValue) -> Object<'a> {
         let kind = ["", "apps", "batch"]
             .map(|group| Kind::new(group, &self.kind))
             .into_iter()
             .find(|it| !matches!(it, Kind::Other(_)));
-        Object::read(kind.unwrap(), &self.object).unwrap()
+        Object::read(kind.unwrap(), object).unwrap()
     }
 }
 

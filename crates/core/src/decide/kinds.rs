@@ -35,7 +35,7 @@ pub fn of<'a>(object: &'a Object<'a>, count: u32, context: &'a Context<'_>) -> R
         })
     };
     let mut kinds = vec![kind_at(first)?];
-    if count > 1 && context.settings.tell_replicas_apart(context.namespace()) {
+    if count > 1 && context.settings.tell_replicas_apart(&kinds[0].pod) {
         let each = kinds[0].pod.size
             + object.annotations_size()
             + BYTES_PER_OVERRIDE * context.settings.override_names().count();

@@ -31,6 +31,7 @@ pub fn decide(request: &Request<'_>, settings: &Settings, cluster: &dyn Cluster)
         Action::Resize { old, new } => Ok(capacity::or_warn(capacity::resized(old, new, &context))),
         Action::Update { old, new } if new.kind == Kind::Pod => update_pod(old, new, &context),
         Action::Update { old, new } => judge(new, Some(old), None, &context),
+        Action::Reapply { old, new } => reapply_daemon_set(old, new, &context),
         Action::Create(object) => judge(object, None, None, &context),
         Action::CreateReplica { pod, ordinal } => judge(pod, None, Some(ordinal), &context),
     }
@@ -77,6 +78,18 @@ fn update_pod(old: &Object<'_>, new: &Object<'_>, context: &Context<'_>) -> Resu
         let findings = if exemption.is_some() { Vec::new() } else { pod_update::check(&old, pod, settings) };
         Ok(Decision { edits, ..template::enforced(findings, settings, context) })
     })
+}
+
+/// A manifest that applied once applies again, even if today's settings would refuse it.
+fn reapply_daemon_set(old: &Object<'_>, new: &Object<'_>, context: &Context<'_>) -> Result<Decision, Error> {
+    let decision = judge(new, Some(old), None, context)?;
+    if !decision.is_refusal() {
+        return Ok(decision);
+    }
+    let (old, new) = (old.pod(context.namespace())?, new.pod(context.namespace())?);
+    let may_edit = context.effective(&new, 0)?.mutate;
+    let restoring = reapply::restore_template(&old, new).filter(|_| may_edit);
+    Ok(restoring.map_or(decision, |edits| Decision { edits, ..Decision::default() }))
 }
 
 /// An owner reference or annotation is believed only from the user who would really write it.

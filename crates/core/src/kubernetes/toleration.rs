@@ -105,8 +105,12 @@ impl Toleration {
 
     /// Whether they differ at most in their seconds.
     pub fn is_for_same_taints(&self, other: &Self) -> bool {
+        self.untimed() == other.untimed()
+    }
+
+    /// All of it but the seconds.
+    pub fn untimed(&self) -> impl Ord + '_ {
         (&self.key, &self.operator, &self.value, &self.effect)
-            == (&other.key, &other.operator, &other.value, &other.effect)
     }
 
     pub fn is_everything(&self) -> bool {

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::PodAffinityTerm;
 
 use super::draft::Draft;
 use super::spread::require_separation;
-use super::{Circumstances, Peers};
+use super::{Circumstances, Peers, peers};
 use crate::Finding;
 use crate::edit::Change;
 use crate::kubernetes::AffinityTerm;
@@ -44,14 +44,13 @@ pub fn keep_from_peers(
     source: Source<'_>,
     peers: &Peers<'_>,
 ) {
-    if let Some(selector) = peers.selector(&draft.pod, draft.settings) {
-        let term = PodAffinityTerm {
-            topology_key: key.to_owned(),
-            label_selector: Some(selector.into()),
-            ..Default::default()
-        };
-        draft.edit(Change::AddAntiAffinity { term, weight }, source);
-    }
+    let Some(selector) = peers.selector(&draft.pod, draft.settings) else { return };
+    let selector = match weight {
+        Some(_) => selector.into(),
+        None => (&peers::without_replicas_of_others(selector, &draft.pod, draft.settings)).into(),
+    };
+    let term = PodAffinityTerm { topology_key: key.to_owned(), label_selector: Some(selector), ..Default::default() };
+    draft.edit(Change::AddAntiAffinity { term, weight }, source);
 }
 
 fn keep_away(draft: &mut Draft<'_, '_>, rule: &OnKey<'_, AntiAffinityEntry>, target: &AwayFrom) {

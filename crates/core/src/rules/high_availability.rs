@@ -5,8 +5,8 @@
 use super::companions::Occasion;
 use super::draft::Draft;
 use super::{Circumstances, Peers, peers, spread};
-use crate::kubernetes::Pod;
 use crate::kubernetes::names::HOSTNAME;
+use crate::kubernetes::{NodePreference, Pod};
 use crate::settings::{EffectiveSettings, HighAvailability, OnKey, SpreadEntry};
 
 /// With a zone skew of 1, this scores nodes exactly as the scheduler's default of 5 and 3 does.
@@ -30,9 +30,7 @@ pub enum Reach {
 pub fn reach(pod: &Pod<'_>, settings: &EffectiveSettings<'_>) -> Reach {
     let together_on = |key| pod.affinity.iter().any(|term| term.rule.selects_self_on(key));
     let is_long_running = pod.always_restarts() || peers::is_operators_member(pod);
-    let has_preference = !pod.nodes.preferred.is_empty()
-        || !pod.affinity.preferred.is_empty()
-        || pod.anti_affinity.preferred.iter().any(|term| !term.rule.selects_self && term.rule.selector.is_some());
+    let has_preference = !settings.preferred_nodes.is_empty() || has_own_preference(pod, settings);
     let minds_zones = together_on(settings.zone_key) || pod.nodes.prefers_on(settings.zone_key);
     match (has_preference, minds_zones) {
         _ if !is_long_running || !pod.is_scheduled_as_usual() || together_on(HOSTNAME) => Reach::Nothing,
@@ -41,6 +39,25 @@ pub fn reach(pod: &Pod<'_>, settings: &EffectiveSettings<'_>) -> Reach {
         (false, true) => Reach::Nodes,
         (false, false) => Reach::ZonesAndNodes,
     }
+}
+
+/// Whether a scale-down should keep its zones even. That is no good to a pod whose author would rather it were
+/// somewhere else. A preference in the settings comes from whoever asked for `highAvailability` too.
+pub fn wants_even_zones(pod: &Pod<'_>, settings: &EffectiveSettings<'_>) -> bool {
+    match reach(pod, settings) {
+        Reach::ZonesAndNodes => true,
+        Reach::SchedulersDefault => !has_own_preference(pod, settings),
+        Reach::Nodes | Reach::Nothing => false,
+    }
+}
+
+fn has_own_preference(pod: &Pod<'_>, settings: &EffectiveSettings<'_>) -> bool {
+    let is_from_settings = |preference: &NodePreference| {
+        settings.preferred_nodes.iter().any(|it| preference.term.labels == std::slice::from_ref(&it.requirement))
+    };
+    !pod.nodes.preferred.iter().all(is_from_settings)
+        || !pod.affinity.preferred.is_empty()
+        || pod.anti_affinity.preferred.iter().any(|term| !term.rule.selects_self && term.rule.selector.is_some())
 }
 
 /// Returns what its constraints call for.

@@ -68,6 +68,17 @@ pub fn selector(pod: &Pod<'_>, settings: &EffectiveSettings<'_>, cluster: &dyn C
     Some(selector)
 }
 
+/// A bare pod often has a workload's labels, as a chart's test hook does. A required term on those would
+/// leave it Pending, or keep the workload's own pods off its node.
+pub fn without_replicas_of_others(selector: &Selector, pod: &Pod<'_>, settings: &EffectiveSettings<'_>) -> Selector {
+    let mut selector = selector.clone();
+    if pod.owner.is_none() && settings.peer_labels.is_empty() && !is_operators_member(pod) {
+        let absent = TEMPLATE_HASHES.into_iter().chain([REVISION_HASH]).filter(|key| !pod.labels.has(key));
+        selector.expressions.extend(absent.map(|key| Requirement::new(key.into(), "DoesNotExist", Vec::new())));
+    }
+    selector
+}
+
 /// Whether the pod belongs to an operator that makes a workload, or a bare Pod, for each member.
 pub fn is_operators_member(pod: &Pod<'_>) -> bool {
     operators::of(&pod.labels).is_some()

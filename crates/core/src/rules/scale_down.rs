@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::high_availability::{self, Reach};
+use super::high_availability;
 use crate::edit::{Change, Edit};
 use crate::kubernetes::names::DELETION_COST;
 use crate::kubernetes::{Labels, Pod};
@@ -51,10 +51,9 @@ pub fn source<'s>(pod: &Pod<'_>, settings: &EffectiveSettings<'s>) -> Option<Sou
     match settings.keep_spread {
         _ if !settings.mutate => None,
         Some(chosen) => chosen.value.then_some(chosen.source),
-        // Even zones are no good to a pod that would rather be somewhere else.
         None => settings
             .high_availability
-            .filter(|_| high_availability::reach(pod, settings) == Reach::ZonesAndNodes)
+            .filter(|_| high_availability::wants_even_zones(pod, settings))
             .map(|it| it.source),
     }
 }

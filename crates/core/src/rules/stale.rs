@@ -1,6 +1,8 @@
 //! Drops the recorded rules that have gone stale: in a copy of a pod, a restored one, or a DaemonSet
 //! that has outlived its settings. Others stay, since another instance of the policy may own them.
 
+use std::collections::BTreeSet;
+
 use super::draft::Draft;
 use super::toleration_limits::Limits;
 use super::{anti_affinity, node_conflict, node_keys, spread};
@@ -42,14 +44,15 @@ pub fn has_stale_nodes(pod: &Pod<'_>, settings: &EffectiveSettings<'_>) -> bool 
 
 /// For an update of a DaemonSet that loses a recorded rule of its stored template.
 pub fn warn_of_move(old: &Pod<'_>, new: &Pod<'_>, settings: &EffectiveSettings<'_>) -> Option<Finding> {
-    let limits = Limits::new(old, settings);
+    let rules = (settings.mutate && old.annotations.has(RECORD)).then(|| record::rules(old))?;
+    let kept: BTreeSet<_> = record::rules(new).into_iter().map(|rule| rule.text).collect();
     let is_lost = |rule: &&record::Rule<'_>| {
         matches!(rule.at, RuleAt::Toleration(_) | RuleAt::NodeRequirement { .. })
-            && rule.added_by.is_some_and(|setting| is_stale(old, rule.at, setting, &limits, settings))
+            && rule.added_by.is_some()
+            && !kept.contains(&rule.text)
     };
-    let rules = (settings.mutate && old.annotations.has(RECORD)).then(|| record::rules(old))?;
     let message = format!(
-        "the settings no longer allow {}, which the policy added; it is removed, so this DaemonSet's pods will move",
+        "the policy added {} under earlier settings; it is removed now, so this DaemonSet's pods will move",
         Quoted(&rules.iter().find(is_lost)?.text)
     );
     Some(Finding::warning("daemon-set-moves", new.path(""), message))
@@ -85,4 +88,53 @@ fn is_refused(requirement: &Requirement, settings: &EffectiveSettings<'_>) -> bo
     let mut on_its_key = settings.node_limits_by_key().filter(|limits| limits[0].key == requirement.key);
     !node_keys::is_allowed(&requirement.key, settings)
         || on_its_key.any(|limits| node_conflict::clash(LabelValues::any().narrowed(requirement), limits))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Case;
+    use rstest::rstest;
+
+    const ON_POOL_A: &str = "terms: [[{key: pool, operator: In, values: [a]}]]";
+    const TOLERATING: &str = "spec: {tolerations: [{key: sku, operator: Exists}]}";
+    const FROM_DB: &str = "apart: [{topologyKey: rack, labelSelector: {matchLabels: {app: db}}}]";
+
+    fn recorded(rules: &str, line: &str) -> String {
+        format!("{{{rules}, annotations: {{pod-placement/added: '{line}'}}}}")
+    }
+
+    #[rstest]
+    #[case::a_moved_pool("nodes: {require: {pool: b}}", ON_POOL_A, "nodes with pool=a from x", &["nodes with pool=b"])]
+    #[case::another_instances_pool("allowNodeName: false", ON_POOL_A, "nodes with pool=a from x", &["nodes with pool=a"])]
+    #[case::a_denied_toleration("tolerations: {deny: sku}", TOLERATING, "toleration sku from x", &[])]
+    #[case::a_term_for_other_peers("allowNodeName: false", FROM_DB, "required anti-affinity on rack from antiAffinity", &[])]
+    #[case::a_term_meant_for_others(
+        "allowNodeName: false",
+        FROM_DB,
+        "required anti-affinity on rack from antiAffinity.awayFrom",
+        &["required anti-affinity on rack"]
+    )]
+    fn leaves(#[case] settings: &str, #[case] rules: &str, #[case] line: &str, #[case] left: &[&str]) {
+        let case = Case::new(settings, &recorded(rules, line));
+        assert_eq!((case.rules(), case.codes()), (left.iter().map(ToString::to_string).collect(), Vec::new()));
+    }
+
+    #[rstest]
+    #[case::the_authors_own("tolerations: {deny: sku}", "toleration other from x")]
+    #[case::when_only_validating("{mutate: false, tolerations: {deny: sku}}", "toleration sku from x")]
+    fn still_refuses(#[case] settings: &str, #[case] line: &str) {
+        assert_eq!(Case::new(settings, &recorded(TOLERATING, line)).codes(), ["toleration-denied"]);
+    }
+
+    #[test]
+    fn moves_a_daemon_set_and_says_so() {
+        let at = |image| {
+            recorded(
+                &format!("kind: DaemonSet, {ON_POOL_A}, spec: {{containers: [{{image: {image}}}]}}"),
+                "nodes with pool=a from x",
+            )
+        };
+        let case = Case::new("nodes: {require: {pool: b}}", &at("new")).updating(&at("old"));
+        assert_eq!((case.rules(), case.codes()), (vec!["nodes with pool=b".to_owned()], vec!["daemon-set-moves"]));
+    }
 }

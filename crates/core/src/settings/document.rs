@@ -6,32 +6,32 @@ use super::annotations::NamespaceRules;
 use super::effective::EffectiveSettings;
 use super::exempt::Exempt;
 use super::layer::{Capacity, HighAvailability, Layer};
-use super::loose::Scalar;
-use super::matcher::{Matcher, Subject};
+use super::matcher::Subject;
 use super::merge::Layers;
+use super::overrides::Override;
 use crate::Fault;
 use crate::json::{Json, Shape};
+use crate::kubernetes::Pod;
 
-/// [`Settings::parse`] checks their form, and [`Settings::check`] their meaning.
+/// Reading them checks only what every request needs. [`Settings::check`] does the rest.
 pub struct Settings {
     pub exempt: Exempt,
     pub namespace_annotations: bool,
     pub(super) base: Layer,
-    /// Each has a name.
-    pub(super) overrides: Vec<Layer>,
+    pub(super) overrides: Vec<Override>,
 }
 
 impl Settings {
+    pub const SHAPE: Shape = Shape::Only(&[("overrides", Override::SHAPE)]);
+
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        Self::from_tree(&Json::read(text, Shape::Everything)?)
+        Self::from_tree(&Json::read(text, Self::SHAPE)?)
     }
 
     pub fn from_tree(json: &Json<'_>) -> Result<Self, Fault> {
         let mut base = Option::<Layer>::deserialize(json)?.unwrap_or_default();
-        let mut overrides = base.overrides.take().map(|list| list.0).unwrap_or_default();
-        for (index, each) in overrides.iter_mut().enumerate() {
-            each.name.get_or_insert_with(|| Scalar(format!("overrides[{index}]")));
-        }
+        let listed = json.at(&["overrides"]).map_or(&[][..], Json::items).iter().enumerate();
+        let overrides = listed.map(|(index, each)| Override::read(index, each)).collect::<Result<_, _>>()?;
         Ok(Self {
             exempt: base.exempt.take().map(|exempt| *exempt).unwrap_or_default(),
             namespace_annotations: base.namespace_annotations.take().unwrap_or_default(),
@@ -41,7 +41,7 @@ impl Settings {
     }
 
     pub fn override_names(&self) -> impl Iterator<Item = &str> {
-        self.overrides.iter().filter_map(Layer::name)
+        self.overrides.iter().map(|each| &*each.name)
     }
 
     /// The base with every matching override, and the Namespace's annotations.
@@ -50,13 +50,17 @@ impl Settings {
         subject: Subject<'_>,
         annotations: &'s NamespaceRules,
     ) -> Result<EffectiveSettings<'s>, Fault> {
-        Layers::new(&self.base, self.candidates(subject)).merge(annotations, subject.pod)
+        let matching: Result<Vec<_>, _> = self.candidates(subject).map(Override::layer).collect();
+        Layers::new(&self.base, matching?).merge(annotations, subject.pod)
     }
 
     /// Whether the subject's rules depend on its Namespace object.
     pub fn need_namespace(&self, subject: Subject<'_>) -> bool {
         self.namespace_annotations
-            || self.matchers().any(|each| each.namespace_selector.get().is_some() && each.may_match(subject))
+            || self
+                .overrides
+                .iter()
+                .any(|each| each.matcher.namespace_selector.get().is_some() && each.may_match(subject))
     }
 
     /// Tells without reading the cluster whether `capacity` could be on.
@@ -72,37 +76,36 @@ impl Settings {
     }
 
     /// Whether the replicas of one workload may get different rules.
-    pub fn tell_replicas_apart(&self, namespace: &str) -> bool {
+    pub fn tell_replicas_apart(&self, pod: &Pod<'_>) -> bool {
         let by_index = |layer: &Layer| layer.nodes.as_ref().is_some_and(|nodes| nodes.tell_replicas_apart());
-        let applies =
-            |layer: &Layer| layer.matcher().is_none_or(|each| each.may_match(Subject::in_namespace(namespace)));
-        let tells = |layer: &Layer| by_index(layer) || layer.matcher().is_some_and(Matcher::tells_replicas_apart);
-        by_index(&self.base) || self.overrides.iter().any(|layer| tells(layer) && applies(layer))
+        let tells = |each: &Override| match each.matcher.tells_replicas_apart() {
+            true => each.may_match(Subject::in_namespace(pod.namespace)),
+            false => each.may_match(Subject::of(pod)) && each.layer().is_ok_and(by_index),
+        };
+        by_index(&self.base) || self.overrides.iter().any(tells)
     }
 
     /// Each override that may match and has `firstReplicas`, as that number and its name, the smallest first.
     pub fn floors(&self, subject: Subject<'_>) -> Vec<(u32, &str)> {
-        let floor = |layer: &Layer| {
-            layer.matcher().and_then(|matcher| matcher.first_replicas.filter(|_| matcher.may_match(subject)))
-        };
-        let mut floors: Vec<_> = self.overrides.iter().filter_map(|layer| floor(layer).zip(layer.name())).collect();
+        let floors = self.candidates(subject).filter_map(|each| Some((each.matcher.first_replicas?, &*each.name)));
+        let mut floors: Vec<_> = floors.collect();
         floors.sort_unstable();
         floors
     }
 
+    /// The base and every override.
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
+        [&self.base].into_iter().chain(self.overrides.iter().filter_map(|each| each.layer().ok()))
+    }
+
     fn may_be_on(&self, subject: Subject<'_>, switch: impl Fn(&Layer) -> Option<bool>) -> bool {
-        let is_certain = |layer: &Layer| layer.matcher().is_none_or(|matcher| matcher.can_decide(subject));
-        self.candidates(subject).fold(switch(&self.base) == Some(true), |may, layer| {
-            switch(layer).map_or(may, |on| on || (may && !is_certain(layer)))
+        self.candidates(subject).fold(switch(&self.base) == Some(true), |may, each| {
+            each.layer().ok().and_then(&switch).map_or(may, |on| on || (may && !each.matcher.can_decide(subject)))
         })
     }
 
-    fn matchers(&self) -> impl Iterator<Item = &Matcher> {
-        self.overrides.iter().filter_map(Layer::matcher)
-    }
-
     /// The overrides that match, as far as is known.
-    fn candidates(&self, subject: Subject<'_>) -> impl Iterator<Item = &Layer> {
-        self.overrides.iter().filter(move |layer| layer.matcher().is_none_or(|matcher| matcher.may_match(subject)))
+    fn candidates(&self, subject: Subject<'_>) -> impl Iterator<Item = &Override> {
+        self.overrides.iter().filter(move |each| each.may_match(subject))
     }
 }

@@ -37,3 +37,21 @@ impl Exempt {
         self.namespaces.as_ref().map_or(&[], |globs| &globs.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::User;
+    use crate::testing::checked;
+    use rstest::rstest;
+
+    #[rstest]
+    #[case::a_user("users: 'ci-*'", true)]
+    #[case::a_group("groups: 'system:serviceaccounts:ci'", true)]
+    #[case::a_group_glob("groups: 'system:serviceaccounts:c*'", true)]
+    #[case::another_group("groups: 'system:serviceaccounts:cd*'", false)]
+    fn covers(#[case] exempt: &str, #[case] covered: bool) {
+        let settings = checked(&format!("{{highAvailability: true, exempt: {{{exempt}}}}}")).unwrap();
+        let user = User { groups: vec!["system:serviceaccounts:ci".into()], ..User::named("ci-runner") };
+        assert_eq!(settings.exempt.for_user(&user).is_some(), covered);
+    }
+}

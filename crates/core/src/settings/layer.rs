@@ -1,11 +1,12 @@
 //! The fields of the settings' top level, or of one override. An unset field inherits.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::anti_affinity::AntiAffinityEntry;
 use super::autoscaler::Autoscaler;
 use super::exempt::Exempt;
-use super::loose::{List, Nullable, Scalar, Strings, choice};
+use super::loose::{List, Scalar, Strings, choice};
 use super::matcher::Matcher;
 use super::nodes::Nodes;
 use super::spread::SpreadEntry;
@@ -52,13 +53,17 @@ pub struct Layer {
     /// Honour the Namespace annotations of the PodNodeSelector and PodTolerationRestriction plugins.
     pub namespace_annotations: Option<bool>,
     /// Rules for some pods only. Every matching override applies, in order, over the base.
-    pub overrides: Option<List<Layer>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<bool>"))]
+    pub overrides: Option<List<IgnoredAny>>,
 
     /// Appears in messages, in the record and in the audit annotation.
     pub name: Option<Scalar>,
     /// All that is given must hold.
     #[serde(rename = "match")]
-    pub matcher: Nullable<Matcher>,
+    pub matcher: Option<Box<Matcher>>,
+    /// Whether the override matches by `firstReplicas`.
+    #[serde(skip)]
+    pub is_floor: bool,
 }
 
 #[derive(Deserialize)]
@@ -79,9 +84,5 @@ impl Layer {
     /// None at the top level.
     pub fn name(&self) -> Option<&str> {
         self.name.as_ref().map(|name| &*name.0)
-    }
-
-    pub fn matcher(&self) -> Option<&Matcher> {
-        self.matcher.get()
     }
 }

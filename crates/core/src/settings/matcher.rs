@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::loose::{Globs, Nullable, Strings};
 use super::selector::LabelSelector;
 use crate::kubernetes::names::PER_POD_LABELS;
-use crate::kubernetes::{Labels, Pod};
+use crate::kubernetes::{Kind, Labels, Pod};
 
 /// What is known so far of the pod that overrides are matched against.
 #[derive(Clone, Copy)]
@@ -80,9 +80,39 @@ impl Matcher {
         let is_owner = |kind: &String| kind.eq_ignore_ascii_case(pod.workload_kind().unwrap_or("None"));
         let is_annotated =
             |(key, globs): (&String, &Globs)| pod.annotations.get(key).is_some_and(|it| globs.matches(it));
-        self.pod_selector.as_ref().is_none_or(|selector| selector.selects(&pod.labels))
+        // A DaemonSet's pods share one template, so none of them can be first.
+        (self.first_replicas.is_none() || pod.source() != Kind::DaemonSet)
+            && self.pod_selector.as_ref().is_none_or(|selector| selector.selects(&pod.labels))
             && self.owner_kinds.as_ref().is_none_or(|kinds| kinds.iter().any(is_owner))
             && self.pod_annotations.iter().flatten().all(is_annotated)
             && self.resources.as_ref().is_none_or(|names| names.iter().any(|name| pod.demand().asks_for(name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Case;
+    use rstest::rstest;
+
+    #[rstest]
+    #[case::a_namespace_glob("namespaces: sh*", "{}", true)]
+    #[case::another_namespace("namespaces: [shops]", "{}", false)]
+    #[case::all_must_hold("namespaces: shop, podSelector: {matchLabels: {app: db}}", "{}", false)]
+    #[case::a_bare_pod("ownerKinds: None", "{}", true)]
+    #[case::an_annotation("podAnnotations: {spread: [hard, strict]}", "annotations: {spread: hard}", true)]
+    #[case::another_value("podAnnotations: {spread: hard}", "annotations: {spread: soft}", false)]
+    #[case::a_container_resource(
+        "resources: a.io/gpu",
+        "spec: {containers: [{resources: {limits: {a.io/gpu: 1}}}]}",
+        true
+    )]
+    #[case::none_of_it("resources: a.io/gpu", "spec: {containers: [{resources: {limits: {a.io/gpu: 0}}}]}", false)]
+    #[case::a_pod_level_resource("resources: memory", "spec: {resources: {limits: {memory: 1Gi}}}", true)]
+    #[case::a_low_ordinal("firstReplicas: 2", "labels: {apps.kubernetes.io/pod-index: '1'}", true)]
+    #[case::a_high_ordinal("firstReplicas: 2", "labels: {apps.kubernetes.io/pod-index: '2'}", false)]
+    #[case::a_daemon_set("firstReplicas: 2", "kind: DaemonSet", false)]
+    fn matches(#[case] matcher: &str, #[case] pod: &str, #[case] matched: bool) {
+        let case = Case::new(&format!("overrides: [{{match: {{{matcher}}}, allowNodeName: false}}]"), pod);
+        assert_eq!(!case.decide().overrides.is_empty(), matched);
     }
 }

@@ -63,7 +63,7 @@ impl<'s> Layers<'s> {
         let allow = self.tolerations("tolerations.allow", |lists| &lists.allow);
         let whitelist = NamespaceRules::WHITELIST.gives(&namespace.whitelist[..]);
         let [require, prefer, deny] = NodeField::ALL.map(|field| self.node_map(field));
-        let has_floor = |layer: &&&Layer| layer.matcher().is_some_and(|matcher| matcher.first_replicas.is_some());
+        let has_floor = |layer: &&&Layer| layer.is_floor;
 
         let mut spread = self.entries(&SPREAD, zone_key);
         // One override's `zoneKey` can repeat a key in another's `spread`, and the API server would refuse that.
@@ -200,4 +200,23 @@ fn requirement<'s>(
 fn preference<'s>(rule: &OnKey<'s, NodeValues>, pod: Option<&Pod<'_>>) -> Option<Sourced<'s, Preference>> {
     let weight = rule.entry.details().and_then(|details| details.weight).unwrap_or(100);
     Some(rule.source.gives(Preference { requirement: requirement(NodeField::Prefer, rule, pod)?.value, weight }))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Case;
+    use rstest::rstest;
+
+    #[rstest]
+    #[case::node_keys_merge("nodes: {require: {a: x}}", "nodes: {require: {b: z}}", &["nodes with a=x", "nodes with b=z"])]
+    #[case::a_node_key_is_replaced("nodes: {require: {a: x}}", "nodes: {require: {a: z}}", &["nodes with a=z"])]
+    #[case::a_node_key_is_dropped("nodes: {require: {a: x}}", "nodes: {require: {a: []}}", &[])]
+    #[case::in_ranchers_spelling("nodes: {require: {a: x}}", "nodes: {require: {a: '[]'}}", &[])]
+    #[case::tolerations_add_up("tolerations: {add: a}", "tolerations: {add: b}", &["toleration a", "toleration b"])]
+    #[case::tolerations_are_cleared("tolerations: {add: a}", "tolerations: {add: []}", &[])]
+    #[case::spread_is_replaced("spread: [{topologyKey: a}], antiAffinity: []", "spread: [{topologyKey: b}]", &["soft spread on b"])]
+    #[case::the_default_is_turned_off("highAvailability: true", "highAvailability: false", &[])]
+    fn over_the_base(#[case] base: &str, #[case] entry: &str, #[case] added: &[&str]) {
+        assert_eq!(Case::new(&format!("{{{base}, overrides: [{{{entry}}}]}}"), "{}").added(), added);
+    }
 }

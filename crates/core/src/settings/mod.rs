@@ -13,6 +13,7 @@ mod matcher;
 mod merge;
 mod needs;
 mod nodes;
+mod overrides;
 #[cfg(feature = "schema")]
 mod schema;
 mod selector;

@@ -35,7 +35,7 @@ impl Needs {
 
 impl Settings {
     pub fn needs(&self) -> Needs {
-        let any = |test: fn(&Layer) -> bool| test(&self.base) || self.overrides.iter().any(test);
+        let any = |test: fn(&Layer) -> bool| self.layers().any(test);
         let highly_available = any(|layer| layer.high_availability.is_some_and(|it| it != HighAvailability::False));
         let limits = self.namespace_annotations || any(sets_a_limit);
         let essential_rules = any(|layer| {
@@ -52,14 +52,14 @@ impl Settings {
             layer.anti_affinity.iter().any(|list| !list.is_empty())
                 || layer.nodes.iter().any(|nodes| nodes.entries(NodeField::Prefer).next().is_some())
         });
-        let siblings = any(|layer| layer.matcher().is_some_and(|matcher| matcher.first_replicas.is_some()));
+        let siblings = any(|layer| layer.is_floor);
         Needs {
             limits,
             essential_rules,
             peers,
             pod_rules: limits || essential_rules || peers || preferences || siblings,
             namespaces: self.namespace_annotations
-                || any(|layer| layer.matcher().is_some_and(|matcher| matcher.namespace_selector.get().is_some())),
+                || self.overrides.iter().any(|each| each.matcher.namespace_selector.get().is_some()),
             capacity: any(|layer| layer.capacity.is_some_and(|mode| mode != Capacity::Ignore)),
             karpenter: any(|layer| layer.autoscaler.iter().any(|autoscaler| autoscaler.karpenter == Some(true))),
             keep_spread: any(|layer| layer.keep_spread == Some(true))

@@ -61,6 +61,10 @@ impl NodeValues {
         self.details()?.from_label.as_ref().map(|key| &*key.0)
     }
 
+    pub fn is_picked_for_each_pod(&self) -> bool {
+        self.details().is_some_and(|it| it.from_label.is_some() || it.by_index.is_some())
+    }
+
     /// Every value that some pod may get, as far as the settings list them.
     pub fn all(&self) -> &[String] {
         match self {

@@ -43,6 +43,11 @@ impl SpreadEntry {
         self.max_skew.unwrap_or(1)
     }
 
+    /// Whether the pod stays Pending unless its own node selection leaves it several domains.
+    pub fn needs_several_domains(&self) -> bool {
+        self.min_domains > Some(1) && self.node_affinity_policy != Some(InclusionPolicy::Ignore)
+    }
+
     pub fn is_hard(&self) -> bool {
         self.when_unsatisfiable == Some(WhenUnsatisfiable::DoNotSchedule)
     }

@@ -3,14 +3,16 @@
 
 use crate::kubernetes::{LabelValues, Requirement, Toleration};
 use crate::settings::effective::EffectiveSettings;
-use crate::settings::layer::{Layer, OnViolation};
+use crate::settings::layer::OnViolation;
+use crate::settings::overrides::Override;
 use crate::settings::source::Source;
 
 /// The null matcher, if it leaves the override with no guard on namespaces.
-pub fn emptied(layer: &Layer) -> Option<&'static str> {
-    let Some(matcher) = layer.matcher() else { return layer.matcher.is_null().then_some("match") };
-    let selector = matcher.namespace_selector.get();
-    if matcher.namespaces.get().is_some() || selector.is_some_and(|selector| !selector.is_empty()) {
+pub fn emptied(entry: &Override) -> Option<&'static str> {
+    let (matcher, selector) = (&entry.matcher, entry.matcher.namespace_selector.get());
+    if entry.has_null_matcher {
+        Some("match")
+    } else if matcher.namespaces.get().is_some() || selector.is_some_and(|selector| !selector.is_empty()) {
         None
     } else if matcher.namespaces.is_null() {
         Some("match.namespaces")
@@ -52,4 +54,30 @@ pub fn lifted<'s>(before: &EffectiveSettings<'s>, after: &EffectiveSettings<'_>)
     (sources.into_iter().flatten().next())
         .or(on_keys.map(|it| it.source))
         .or(before.any_limit().or(node_name_ban).filter(|_| unenforced))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::checked;
+    use rstest::rstest;
+
+    const LIMITS: &str = "nodes: {require: {pool: general}}, tolerations: {allow: []}";
+
+    #[rstest]
+    #[case::allows_more("match: {namespaces: }, tolerations: {allow: '*'}", true)]
+    #[case::grants("match: {namespaces: , ownerKinds: DaemonSet}, tolerations: {add: sku}", true)]
+    #[case::moves("match: {namespaceSelector: }, nodes: {require: {pool: gpu}}", true)]
+    #[case::only_warns("match: , onViolation: Warn", true)]
+    #[case::allows_node_name("match: {namespaces: }, allowNodeName: true", true)]
+    #[case::narrows("match: {namespaces: }, nodes: {require: {disk: ssd}}", false)]
+    #[case::has_another_guard(
+        "match: {namespaces: , namespaceSelector: {matchLabels: {a: b}}}, onViolation: Warn",
+        false
+    )]
+    #[case::says_everywhere("match: {namespaces: '*'}, onViolation: Warn", false)]
+    #[case::never_had_a_guard("match: {ownerKinds: DaemonSet}, onViolation: Warn", false)]
+    fn refuses_an_emptied_override_that(#[case] entry: &str, #[case] refused: bool) {
+        let fault = checked(&format!("{{{LIMITS}, overrides: [{{{entry}}}]}}")).err().map(|fault| fault.to_string());
+        assert_eq!(fault.as_ref().map(|it| it.contains("in all namespaces")), refused.then_some(true), "{fault:?}");
+    }
 }

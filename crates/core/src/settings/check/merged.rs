@@ -6,6 +6,7 @@ use crate::message::{Quoted, examples};
 use crate::settings::effective::EffectiveSettings;
 use crate::settings::layer::Layer;
 use crate::settings::merge::resolve_key;
+use crate::settings::nodes::NodeField;
 use crate::settings::source::Sourced;
 
 pub fn asks_for_something(settings: &EffectiveSettings<'_>) -> bool {
@@ -27,6 +28,20 @@ pub fn contradictions(settings: &EffectiveSettings<'_>, base: &Layer, top: &Laye
     if let Some(index) = (0..keys.len()).find(|&index| keys[..index].contains(&keys[index])) {
         let cause = format!("{} already has an entry in spread; keep one for each key", Quoted(keys[index]));
         return Err(Fault::at(&format!("spread[{index}].topologyKey"), cause));
+    }
+
+    let is_picked = |key: &str| {
+        let mut required =
+            [top, base].into_iter().flat_map(|layer| &layer.nodes).flat_map(|it| it.entries(NodeField::Require));
+        required.find(|(its_key, _)| *its_key == key).is_some_and(|(_, values)| values.is_picked_for_each_pod())
+    };
+    if let Some(index) = (0..keys.len()).find(|&index| spread[index].needs_several_domains() && is_picked(keys[index]))
+    {
+        let cause = format!(
+            "nodes.require gives each pod one value of {}, so pods would stay Pending; remove this",
+            Quoted(keys[index])
+        );
+        return Err(Fault::at(&format!("spread[{index}].minDomains"), cause));
     }
 
     for limits in settings.node_limits_by_key() {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::de::{Expected, Unexpected};
 
-use crate::message::{Quoted, one_line};
+use crate::quote::{Quoted, one_line};
 
 const LONGEST_PATH: usize = 200;
 

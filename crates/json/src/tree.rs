@@ -49,12 +49,19 @@ impl<'a> Json<'a> {
         matches!(self, Self::Null) || self.raw().is_some_and(|raw| raw.get() == "null")
     }
 
+    /// Empty for anything but an open list.
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// Empty for anything but an open map.
+    pub fn fields(&self) -> &[(Text<'a>, Self)] {
+        if let Self::Object(fields) = self { fields } else { &[] }
+    }
+
     /// The field at `path`, if the maps on the way are open.
     pub fn at(&self, path: &[&str]) -> Option<&Self> {
-        path.iter().try_fold(self, |json, key| match json {
-            Self::Object(fields) => fields.iter().find(|(name, _)| &**name == *key).map(|(_, value)| value),
-            _ => None,
-        })
+        path.iter().try_fold(self, |json, key| json.fields().iter().find(|(name, _)| &**name == *key).map(|(_, it)| it))
     }
 }
 

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::iter::Enumerate;
 use std::slice::Iter;
 
-use serde::de::value::StrDeserializer;
+use serde::de::value::{BorrowedStrDeserializer, MapDeserializer, StrDeserializer};
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
@@ -58,10 +58,10 @@ impl<'a> Deserializer<'a> for &Json<'a> {
         self.deserialize_map(visitor)
     }
 
-    /// This is how a `RawValue` asks for its text.
+    /// This is how a `RawValue` asks for its text: as a map from that name.
     fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &'static str, visitor: V) -> Result<V::Value, Fault> {
         let Json::Raw(raw) = self else { unreachable!("a Shape must not open a field that is kept as text") };
-        Ok(raw.deserialize_newtype_struct(name, visitor)?)
+        visitor.visit_map(MapDeserializer::new([(name, BorrowedStrDeserializer::new(raw.get()))].into_iter()))
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
