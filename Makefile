@@ -26,7 +26,7 @@ WASM := --locked --target wasm32-unknown-unknown
 
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: always demo test lint lint-more golden test-cluster e2e-tests fuzz bench bench-placement \
+.PHONY: always demo test lint lint-more golden accept-cost test-cluster e2e-tests fuzz bench bench-placement \
 	push set-repository artifacthub kwctl clean
 
 # Cargo knows best whether anything has changed. The linker flag writes each address in as few bytes as it needs.
@@ -54,9 +54,13 @@ lint-more: $(RUST) .tools/linters.installed
 	shellcheck --external-sources .ci/run scripts/*
 	cargo deny --locked --workspace check licenses sources
 
-# Renews the expected answers and the recorded costs. Read the diff before you commit it.
+# Renews the expected answers. Read the diff before you commit it.
 golden: policy.wasm
-	UPDATE_EXPECT=1 cargo test $(NATIVE)
+	UPDATE_EXPECT=1 cargo test $(NATIVE) --no-fail-fast
+
+# Records today's size and fuel, which a later change may not exceed.
+accept-cost: policy.wasm
+	ACCEPT_COST=1 cargo test $(NATIVE) --test cost
 
 test-cluster: policy.wasm .tools/kubernetes.installed
 	cargo test $(NATIVE) --test cluster -- --include-ignored --nocapture --test-threads=1 $(FILTER)

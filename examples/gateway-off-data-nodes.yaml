@@ -1,5 +1,11 @@
 # Use when a gateway belongs in its datacenter and rack, but not on a node with that rack's data pods.
 overrides:
+  - name: racks
+    match: {podSelector: {matchExpressions: [{key: app, operator: In, values: [gateway, store]}]}}
+    nodes:
+      require:
+        example.com/datacenter: {fromLabel: datacenter}
+        example.com/rack: {fromLabel: rack}
   - name: gateways
     match: {podSelector: {matchLabels: {app: gateway}}}
     antiAffinity:
@@ -8,12 +14,3 @@ overrides:
         awayFrom:
           matchLabels: {app: store}
           sameLabels: [datacenter, rack]
-  - name: east
-    match: {podSelector: {matchLabels: {datacenter: east}}}
-    nodes: {require: {example.com/datacenter: east}}
-  - name: rack-1
-    match: {podSelector: {matchLabels: {rack: r1}}}
-    nodes: {require: {example.com/rack: r1}}
-  - name: rack-2
-    match: {podSelector: {matchLabels: {rack: r2}}}
-    nodes: {require: {example.com/rack: r2}}

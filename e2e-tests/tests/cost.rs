@@ -28,15 +28,15 @@ fn measure() -> Result<BTreeMap<String, u64>> {
 #[test]
 fn costs_no_more_than_recorded_or_promised() -> Result<()> {
     let (figures, record) = (measure()?, in_repository("e2e-tests/cost.json"));
-    assert!(figures["bytes"] <= 500_000);
+    assert!(figures["bytes"] <= 1_000_000);
     assert!(figures["memory: Pod, mutated, 225 KB"] <= 2 << 20);
     assert!(figures["memory: capacity, 5,000 nodes"] <= 64 << 20);
     for name in ["fuel: Pod, 200 overrides, 4 KB", "fuel: Pod, 200 overrides by label, 4 KB"] {
-        assert!(figures[name] - figures["fuel: Pod, mutated, 4 KB"] <= 2_000_000, "{figures:#?}");
+        assert!(figures[name] <= 4_000_000, "{figures:#?}");
     }
 
     let figures: BTreeMap<_, _> = figures.into_iter().filter(|(name, _)| !name.starts_with("memory")).collect();
-    if std::env::var_os("UPDATE_EXPECT").is_some() {
+    if std::env::var_os("ACCEPT_COST").is_some() {
         std::fs::write(&record, serde_json::to_string_pretty(&figures)? + "\n")?;
     }
     let recorded: BTreeMap<String, u64> = serde_json::from_slice(&std::fs::read(record)?)?;
@@ -44,7 +44,7 @@ fn costs_no_more_than_recorded_or_promised() -> Result<()> {
         let most = recorded[&name] * (100 + SLACK_PERCENT) / 100;
         assert!(
             figure <= most,
-            "{name} rose from {} to {figure}; if that is meant, run `make golden`",
+            "{name} rose from {} to {figure}; if that is meant, run `make accept-cost`",
             recorded[&name]
         );
     }

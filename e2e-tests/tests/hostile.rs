@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use pod_placement_e2e::{Meter, Module, in_repository, merged, samples};
 use pod_placement_harness::request::{self, text};
 use pod_placement_harness::{Answer, OfflineCluster, Policy, SharedHost};
-use pod_placement_model::meaning::{HOSTNAME, REQUIRED};
+use pod_placement_model::meaning::{HOSTNAME, RECORD, REQUIRED};
 use pod_placement_model::{Dice, generate};
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ static METER: LazyLock<Mutex<Meter>> =
 
 fn every_rule() -> Value {
     json!({
-        "highAvailability": true, "capacity": "Warn", "onViolation": "Warn",
+        "spread": [{"topologyKey": "zone"}], "capacity": "Warn", "onViolation": "Warn",
         "antiAffinity": [{"topologyKey": "hostname", "type": "Required", "awayFrom": {"matchLabels": {"app": "db"}}}],
         "nodes": {"require": {"pool": ["a", "b"]}, "deny": {"role": "*"}, "prefer": {"disk": "ssd"}, "allowKeys": "pool"},
         "tolerations": {"add": "spot", "allow": ["a", "b"], "deny": "sku"},
@@ -55,49 +55,66 @@ fn tolerations(count: usize) -> Value {
     json!({"tolerations": many(count, |key| json!({"key": key, "operator": "Exists"}))})
 }
 
+fn record_of_tolerations(count: usize) -> String {
+    (0..count).map(|index| format!("toleration k{index} from tolerations.add\n")).collect()
+}
+
 #[rstest]
-#[case::tolerations(30_000, |n| with_spec("Pod", tolerations(n)), "and 29990 more violations")]
+#[case::tolerations(9_000, |n| with_spec("Pod", tolerations(n)), "and 8990 more violations")]
 #[case::tolerations_in_an_update(
-    30_000,
+    9_000,
     |n| request::update(with_spec("Pod", tolerations(n)), with_spec("Pod", tolerations(n - 1))["object"].take()),
-    "spec.tolerations[29999]"
+    "spec.tolerations[8999]"
 )]
-#[case::empty_tolerations(100_000, |n| with_spec("Pod", json!({"tolerations": many(n, |_| json!({}))})), "more violations")]
+#[case::empty_tolerations(9_000, |n| with_spec("Pod", json!({"tolerations": many(n, |_| json!({}))})), "more violations")]
+#[case::lines_in_the_record(
+    5_000,
+    |n| create("Pod", json!({"spec": tolerations(n), "metadata": {"annotations": {RECORD: record_of_tolerations(n)}}})),
+    r#""op":"remove""#
+)]
+#[case::lines_in_the_record_of_an_update(
+    5_000,
+    |n| {
+        let stored = create("Pod", json!({"spec": tolerations(n), "metadata": {"annotations": {RECORD: record_of_tolerations(n)}}}));
+        request::update(with_spec("Pod", json!({})), stored["object"].clone())
+    },
+    r#""key":"k4999""#
+)]
 #[case::node_terms(
-    10_000,
+    5_000,
     |n| with_spec("Pod", terms(many(n, |key| json!({"matchExpressions": [{"key": key, "operator": "Exists"}]})))),
-    "nodeSelectorTerms/9999/matchExpressions/2"
+    "nodeSelectorTerms/4999/matchExpressions/2"
 )]
 #[case::conflicting_terms(
-    10_000,
+    5_000,
     |n| with_spec("Deployment", terms(many(n, |key| json!({"matchExpressions": [{"key": "pool", "operator": "In", "values": [key]}]})))),
-    "and 9990 more violations"
+    "and 4990 more violations"
 )]
 #[case::requirements_on_one_key(
-    10_000,
+    5_000,
     |n| with_spec("Pod", terms(json!([{"matchExpressions": many(n, |key| json!({"key": "pool", "operator": "NotIn", "values": [key]}))}]))),
-    "matchExpressions/10001"
+    "matchExpressions/5001"
 )]
 #[case::terms_beside_a_large_selector(
-    10_000,
+    5_000,
     |n| with_spec("Deployment", merged(terms(many(n, |key| json!({"matchExpressions": [{"key": key, "operator": "Exists"}]}))), json!({"nodeSelector": labels(n)}))),
-    "and 19990 more violations"
+    "and 9990 more violations"
 )]
-#[case::labels(10_000, |n| create("Pod", json!({"metadata": {"labels": labels(n)}})), r#""k9999":"v""#)]
+#[case::labels(5_000, |n| create("Pod", json!({"metadata": {"labels": labels(n)}})), r#""k4999":"v""#)]
 #[case::label_keys(
-    10_000,
+    5_000,
     |n| create("Deployment", json!({"metadata": {"labels": labels(n)}, "spec": apart(json!([
         {"topologyKey": HOSTNAME, "labelSelector": {"matchLabels": labels(n)}, "matchLabelKeys": many(n, Value::from)},
     ]))})),
     "in both matchLabelKeys"
 )]
 #[case::anti_affinity_terms(
-    10_000,
+    5_000,
     |n| with_spec("Deployment", apart(many(n, |key| json!({"topologyKey": key, "labelSelector": {}})))),
-    "no node admits them"
+    "capacity was not checked"
 )]
 #[case::constraints(
-    10_000,
+    5_000,
     |n| with_spec("Deployment", json!({"topologySpreadConstraints": many(n, |key| json!({"topologyKey": key, "maxSkew": 1}))})),
     "more warnings"
 )]
@@ -115,6 +132,42 @@ fn cost_grows_in_step_with(#[case] count: usize, #[case] request: fn(usize) -> V
     assert!(whole < MOST_FUEL && whole < 14 * tenth, "{tenth} fuel for a tenth, and {whole} for the whole");
 }
 
+fn same_terms(count: usize, key: &str) -> Value {
+    terms(many(count, |_| json!({"matchExpressions": [{"key": key, "operator": "Exists"}]})))
+}
+
+/// Each grows as the product of two sizes. Wherever the limits let it in, it must finish in time.
+#[rstest]
+#[case::label_keys_by_a_long_value(
+    |n| create("Pod", json!({"metadata": {"labels": {"a": "v".repeat(10 * n)}}, "spec": apart(json!([
+        {"topologyKey": "a", "labelSelector": {}, "matchLabelKeys": many(n, |_| "a".into())},
+    ]))})),
+    json!({"highAvailability": true})
+)]
+#[case::tolerations_by_allowed_ones(
+    |n| with_spec("Pod", json!({"tolerations": many(n, |_| json!({"key": "k999"}))})),
+    json!({"tolerations": {"allow": many(1000, Value::from)}})
+)]
+#[case::terms_by_required_values(|n| with_spec("Pod", same_terms(n, "a")), json!({"nodes": {"require": {"pool": many(200, Value::from)}}}))]
+#[case::terms_by_required_keys(|n| with_spec("Pod", same_terms(n, "a")), json!({"nodes": {"require": labels(100)}}))]
+#[case::labels_by_rules(
+    |n| create("Pod", json!({"metadata": {"labels": labels(n)}})),
+    json!({"spread": many(100, |key| json!({"topologyKey": key})), "antiAffinity": many(100, |key| json!({"topologyKey": key}))})
+)]
+#[case::terms_by_ordinals(
+    |n| merged(with_spec("StatefulSet", same_terms(n, "a")), json!({"object": {"spec": {"replicas": 1_000_000}}})),
+    json!({"nodes": {"require": {"zone": {"byIndex": many(300, Value::from)}}}})
+)]
+#[case::terms_by_nodes(|n| with_spec("Deployment", same_terms(n, "absent")), json!({"capacity": "Deny"}))]
+fn no_product_of_sizes_nears_the_timeout(#[case] request: fn(usize) -> Value, #[case] settings: Value) {
+    let (meter, host) = (METER.lock().unwrap_or_else(|poisoned| poisoned.into_inner()), samples::cluster(2_000));
+    for count in [30, 100, 300, 1_000, 3_000, 9_000, 30_000] {
+        meter.admit(&request(count), &settings, &host).unwrap();
+        let cost = meter.last();
+        assert!(cost.fuel < MOST_FUEL && cost.memory < 128 << 20, "{count}: {cost:?}");
+    }
+}
+
 fn refusal_of(payload: &[u8]) -> String {
     let response: Value = serde_json::from_slice(&Module::built().call("validate", payload, None).unwrap()).unwrap();
     assert_eq!(response["accepted"], false);
@@ -130,11 +183,12 @@ fn payload_with(field: &str, json: &str) -> String {
 #[rstest]
 #[case::nothing(b"", "EOF while parsing")]
 #[case::not_text(b"\xff", "invalid utf-8")]
-#[case::not_a_request(b"[]", "expected a map, not a list")]
-#[case::over_the_limit(vec![b' '; (16 << 20) + 1], "over the limit of 16 MiB")]
+#[case::not_a_request(b"[]", "request: is missing")]
+#[case::over_the_limit(vec![b' '; (8 << 20) + 1], "over the limit of 8 MiB")]
 #[case::deep_placement(payload_with("affinity", &"[".repeat(100_000)), "cannot read the object")]
 #[case::deep_containers(payload_with("containers", &("[".repeat(100_000) + &"]".repeat(100_000))), "recursion limit")]
-#[case::a_million_tolerations(payload_with("tolerations", &format!("[{}{{}}]", "{},".repeat(999_999))), "over the limit of 100000")]
+#[case::a_million_tolerations(payload_with("tolerations", &format!("[{}{{}}]", "{},".repeat(999_999))), "over the limit of 512 KiB")]
+#[case::too_many_rules(payload_with("tolerations", &format!("[{}{{}}]", "{},".repeat(10_000))), "over the limit of 10000")]
 #[case::huge_seconds(
     payload_with("tolerations", r#"[{"tolerationSeconds":99999999999999999999}]"#),
     "spec.tolerations[0].tolerationSeconds"
@@ -154,7 +208,7 @@ fn returns_deep_nesting_and_huge_numbers_outside_placement_untouched() {
 
 #[test]
 fn gives_up_on_capacity_rather_than_run_out_of_time() {
-    let many_terms = terms(many(10_000, |key| json!({"matchExpressions": [{"key": key, "operator": "Exists"}]})));
+    let many_terms = terms(many(5_000, |key| json!({"matchExpressions": [{"key": key, "operator": "Exists"}]})));
     let answer = Module::built()
         .admit(&with_spec("Deployment", many_terms), &json!({"capacity": "Deny"}), &samples::cluster(5_000))
         .unwrap();

@@ -3,8 +3,7 @@
 #![no_main]
 
 use pod_placement_harness::Linked;
-use pod_placement_model::Dice;
-use pod_placement_model::promises::{self, Case};
+use pod_placement_model::{Case, Dice, promises};
 
 libfuzzer_sys::fuzz_target!(|choices: &[u8]| {
     if let Some(case) = Case::draw(&Linked, &mut Dice::new(choices)).unwrap() {

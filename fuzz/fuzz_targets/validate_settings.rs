@@ -3,8 +3,7 @@
 #![no_main]
 
 use pod_placement_harness::{Linked, Policy};
-use pod_placement_model::Dice;
-use pod_placement_model::promises::{self, Case};
+use pod_placement_model::{Case, Dice, promises};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|payload: &[u8]| {

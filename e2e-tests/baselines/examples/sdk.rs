@@ -8,6 +8,12 @@ use kubewarden_policy_sdk::request::ValidationRequest;
 use serde_json::Value;
 
 const ZONE: &str = "topology.kubernetes.io/zone";
+const HOSTNAME: &str = "kubernetes.io/hostname";
+const RECORD: &str = "toleration sku=gpu:NoSchedule from tolerations.add
+soft spread on topology.kubernetes.io/zone from highAvailability
+soft spread on kubernetes.io/hostname from highAvailability
+anti-affinity on topology.kubernetes.io/zone (weight 100) from highAvailability
+anti-affinity on kubernetes.io/hostname (weight 14) from highAvailability";
 
 #[expect(unsafe_code, reason = "waPC finds this function by its name")]
 #[unsafe(no_mangle)]
@@ -18,22 +24,24 @@ extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> wapc_guest::CallResult {
-    let request = ValidationRequest::<Value>::new(payload)?;
+    let mut request = ValidationRequest::<Value>::new(payload)?;
     let Some(mut spec) = request.extract_pod_spec_from_object()? else {
         return kubewarden_policy_sdk::accept_request();
     };
     let labels = serde_json::from_value(request.request.object["metadata"]["labels"].clone())?;
     let peers = Some(LabelSelector { match_labels: labels, match_expressions: None });
 
-    spec.topology_spread_constraints.get_or_insert_default().push(TopologySpreadConstraint {
-        topology_key: ZONE.into(),
-        max_skew: 1,
-        when_unsatisfiable: "ScheduleAnyway".into(),
-        label_selector: peers.clone(),
-        ..Default::default()
-    });
+    spec.topology_spread_constraints.get_or_insert_default().extend([ZONE, HOSTNAME].map(|key| {
+        TopologySpreadConstraint {
+            topology_key: key.into(),
+            max_skew: 1,
+            when_unsatisfiable: "ScheduleAnyway".into(),
+            label_selector: peers.clone(),
+            ..Default::default()
+        }
+    }));
     let apart = spec.affinity.get_or_insert_default().pod_anti_affinity.get_or_insert_default();
-    for (key, weight) in [(ZONE, 100), ("kubernetes.io/hostname", 50)] {
+    for (key, weight) in [(ZONE, 100), (HOSTNAME, 14)] {
         let pod_affinity_term =
             PodAffinityTerm { topology_key: key.into(), label_selector: peers.clone(), ..Default::default() };
         let terms = apart.preferred_during_scheduling_ignored_during_execution.get_or_insert_default();
@@ -46,5 +54,6 @@ fn validate(payload: &[u8]) -> wapc_guest::CallResult {
         effect: Some("NoSchedule".into()),
         toleration_seconds: None,
     });
+    request.request.object["metadata"]["annotations"]["pod-placement/added"] = RECORD.into();
     kubewarden_policy_sdk::mutate_pod_spec_from_request(request, spec)
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use kube::config::Kubeconfig;
 use kube::{Client, Config};
 use pod_placement_e2e::{Process, free_ports};
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
@@ -123,6 +123,17 @@ impl ControlPlane {
         let metrics = self.scheduler_text("/metrics").await?;
         let seconds = metrics.lines().find_map(|line| line.strip_prefix("process_cpu_seconds_total "));
         Ok(Duration::from_secs_f64(seconds.context("the scheduler does not report its CPU time")?.parse()?))
+    }
+
+    /// Runs kubectl as the administrator, with `input` as its standard input, and fails if it does.
+    pub async fn kubectl(&self, arguments: &[&str], input: &Value) -> Result<()> {
+        let (mut command, file) = (Command::new("kubectl"), self.access.file("input.json"));
+        std::fs::write(&file, input.to_string())?;
+        command.env("KUBECONFIG", self.access.write_kubeconfig(ADMIN)?).env("KUBECACHEDIR", self.access.file("cache"));
+        command.args(arguments).stdin(std::fs::File::open(file)?);
+        let output = tokio::task::spawn_blocking(move || command.output()).await??;
+        ensure!(output.status.success(), "kubectl {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
     }
 
     pub(crate) fn access(&self) -> &Access {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::Dice;
-use crate::meaning::{GPU, HOSTNAME, NODE_KEYS, NOT_READY, PREFERRED, REQUIRED, ZONE, items};
+use crate::meaning::{GPU, HOSTNAME, NODE_KEYS, NOT_READY, POD_INDEX, PREFERRED, REQUIRED, ZONE, items};
 
 /// Every generated object is in this namespace.
 pub const NAMESPACE: &str = "shop";
@@ -13,6 +13,9 @@ pub const NODE_SELECTOR: &str = "scheduler.alpha.kubernetes.io/node-selector";
 pub const DEFAULTS: &str = "scheduler.alpha.kubernetes.io/defaultTolerations";
 /// See [`NODE_SELECTOR`].
 pub const WHITELIST: &str = "scheduler.alpha.kubernetes.io/tolerationsWhitelist";
+
+/// The annotation by which a pod opts in to an override.
+pub const OPT_IN: &str = "example.com/opt-in";
 
 /// Removes the fields that were left null, as the API server would.
 pub fn pruned(value: Value) -> Value {
@@ -35,6 +38,7 @@ pub fn settings(dice: &mut Dice<'_>) -> Value {
             {"namespaces": "sh*"}, {"namespaces": ["other"]}, {"podSelector": {"matchLabels": {"app": "web"}}},
             {"ownerKinds": ["Deployment", "Job"]}, {"resources": [GPU]},
             {"namespaceSelector": {"matchLabels": {"team": "a"}}},
+            {"podAnnotations": {OPT_IN: "y*"}}, {"firstReplicas": 2},
         ]));
         each
     });
@@ -49,6 +53,9 @@ fn rules(dice: &mut Dice<'_>, in_override: bool) -> Value {
             _ if in_override && dice.one_in(4) => json!([]),
             "generation" if comparable => dice.one_of(json!([">3", "<5", 4, [3, 5]])),
             "generation" => dice.one_of(json!(["*", 4, [3, 5]])),
+            _ if comparable && dice.one_in(4) => dice.one_of(json!([
+                {"fromLabel": "tier"}, {"fromLabel": "tier", "among": ["a", "c"]}, {"byIndex": ["a", "b"]},
+            ])),
             _ => dice.one_of(json!(["a", "b", ["a", "b"], "*"])),
         })
     };
@@ -58,7 +65,7 @@ fn rules(dice: &mut Dice<'_>, in_override: bool) -> Value {
     let tolerations =
         json!({"add": tolerations(rarity), "allow": tolerations(2 * rarity), "deny": tolerations(rarity)});
     json!({
-        "highAvailability": dice.maybe(rarity, |dice| dice.one_of(json!([true, true, false]))),
+        "highAvailability": dice.maybe(rarity, |dice| dice.one_of(json!([true, true, "Light", false]))),
         "zoneKey": dice.maybe(4 * rarity, |_| "rack".into()),
         "spread": dice.maybe(rarity, |dice| dice.map(&topology_keys, 2, spread_entry).as_object().into_iter().flat_map(|by_key| by_key.values().cloned()).collect()),
         "antiAffinity": dice.maybe(rarity, |dice| dice.list(0, 2, |dice| json!({
@@ -118,11 +125,13 @@ pub fn namespace(dice: &mut Dice<'_>) -> Value {
 
 /// A pod's `metadata` and `spec`, with fields that no Kubernetes version has among them.
 pub fn template(dice: &mut Dice<'_>) -> Value {
-    let labels = dice.map(&["app", "app", "tier", "version"], 2, |dice, key| match key {
+    let mut labels = dice.map(&["app", "app", "tier", "version"], 2, |dice, key| match key {
         "app" => dice.one_of(json!(["web", "web", "db"])),
         _ => dice.one_of(json!(["a", "b"])),
     });
-    let resources = dice.maybe(4, |dice| json!({"limits": {GPU: dice.pick(&["1", "0"])}}));
+    labels[POD_INDEX] = dice.maybe(5, |dice| dice.between(0, 3).to_string().into());
+    let annotations = dice.maybe(3, |dice| json!({OPT_IN: dice.pick(&["yes", "no"])}));
+    let resources = dice.maybe(4, |dice| json!({"limits": {GPU: dice.pick(&["1", "1", "0", "1e19"])}}));
     let mut spread = items(&dice.list(0, 2, constraint)).to_vec();
     spread.dedup_by_key(|each| (each["topologyKey"].clone(), each["whenUnsatisfiable"].clone()));
     let spec = json!({
@@ -144,7 +153,7 @@ pub fn template(dice: &mut Dice<'_>) -> Value {
             })),
         })),
     });
-    pruned(json!({"metadata": {"labels": labels}, "spec": spec}))
+    pruned(json!({"metadata": {"labels": labels, "annotations": annotations}, "spec": spec}))
 }
 
 /// An object of this kind around a template.
@@ -159,8 +168,9 @@ pub fn object(kind: &str, name: &str, template: &Value) -> Value {
         "Rollout" => ("argoproj.io/v1alpha1", json!({"replicas": 3, "selector": selector, "template": template})),
         _ => ("apps/v1", json!({"replicas": 3, "selector": selector, "template": template})),
     };
-    let labels = if kind == "Pod" { &template["metadata"]["labels"] } else { &Value::Null };
-    pruned(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "labels": labels}, "spec": spec}))
+    let mut metadata = if kind == "Pod" { template["metadata"].clone() } else { json!({}) };
+    metadata["name"] = name.into();
+    pruned(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}))
 }
 
 fn future(dice: &mut Dice<'_>) -> Value {

@@ -5,31 +5,38 @@ use std::collections::BTreeSet;
 use pod_placement_harness::request::{template_of, text};
 use serde_json::{Value, json};
 
-use crate::generate::{NODE_SELECTOR, WHITELIST};
-use crate::meaning::{GPU, NODE_KEYS, NODES, NOT_READY, Taint, items, tolerated};
+use crate::generate::{NODE_SELECTOR, OPT_IN, WHITELIST};
+use crate::meaning::{GPU, NODE_KEYS, NODES, NOT_READY, POD_INDEX, Taint, items, tolerated};
 
 pub struct Limits<'a> {
     /// The base, then each matching override.
     layers: Vec<&'a Value>,
     annotations: &'a Value,
     requests_gpu: bool,
+    tier: Value,
+    ordinal: Option<usize>,
 }
 
 impl<'a> Limits<'a> {
     /// For a bare Pod or a DaemonSet.
     pub fn new(settings: &'a Value, namespace: &'a Value, object: &Value) -> Self {
         let template = template_of(object);
-        let requests_gpu = template["spec"]["containers"][0]["resources"]["limits"][GPU] == "1";
+        let (labels, gpus) =
+            (&template["metadata"]["labels"], &template["spec"]["containers"][0]["resources"]["limits"][GPU]);
+        let (requests_gpu, ordinal) = (gpus == "1", text(&labels[POD_INDEX]).parse().ok());
         let matches = |matcher: &Value| {
             matcher["namespaces"] == "sh*"
-                || (matcher["podSelector"].is_object() && template["metadata"]["labels"]["app"] == "web")
+                || (matcher["podSelector"].is_object() && labels["app"] == "web")
+                || (matcher["podAnnotations"].is_object() && template["metadata"]["annotations"][OPT_IN] == "yes")
+                || (matcher["firstReplicas"].is_number() && object["kind"] == "Pod" && ordinal.unwrap_or(0) < 2)
                 || (matcher["resources"].is_array() && requests_gpu)
                 || (matcher["namespaceSelector"].is_object() && namespace["metadata"]["labels"]["team"] == "a")
         };
         let overrides = items(&settings["overrides"]).iter().filter(|each| matches(&each["match"]));
         let annotations =
             if settings["namespaceAnnotations"] == true { &namespace["metadata"]["annotations"] } else { &Value::Null };
-        Self { layers: [settings].into_iter().chain(overrides).collect(), annotations, requests_gpu }
+        let layers = [settings].into_iter().chain(overrides).collect();
+        Self { layers, annotations, requests_gpu, tier: labels["tier"].clone(), ordinal }
     }
 
     pub fn last(&self, pointer: &str) -> &'a Value {
@@ -63,8 +70,9 @@ impl<'a> Limits<'a> {
     pub fn permitted_nodes(&self) -> BTreeSet<usize> {
         let pinned: Vec<_> =
             text(&self.annotations[NODE_SELECTOR]).split(',').filter_map(|pair| pair.split_once('=')).collect();
-        let by_key = NODE_KEYS
-            .map(|key| (key, self.last(&format!("/nodes/require/{key}")), self.last(&format!("/nodes/deny/{key}"))));
+        let by_key = NODE_KEYS.map(|key| {
+            (key, self.picked(self.last(&format!("/nodes/require/{key}"))), self.last(&format!("/nodes/deny/{key}")))
+        });
         let permits = |labels: &Value| {
             pinned.iter().all(|(key, value)| labels[key.trim()] == value.trim())
                 && by_key.iter().all(|(key, require, deny)| {
@@ -72,6 +80,18 @@ impl<'a> Limits<'a> {
                 })
         };
         (0..NODES.len()).filter(|&index| permits(&NODES[index]["labels"])).collect()
+    }
+
+    /// What `fromLabel` or `byIndex` comes to for this pod.
+    fn picked(&self, setting: &Value) -> Value {
+        let (among, by_index) = (&setting["among"], items(&setting["byIndex"]));
+        match (setting.is_object(), self.ordinal) {
+            (false, _) => setting.clone(),
+            (_, Some(ordinal)) if !by_index.is_empty() => by_index[ordinal % by_index.len()].clone(),
+            _ if !by_index.is_empty() => by_index.into(),
+            _ if among.is_null() || items(among).contains(&self.tier) => self.tier.clone(),
+            _ => among.clone(),
+        }
     }
 }
 

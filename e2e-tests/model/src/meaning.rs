@@ -1,7 +1,5 @@
 //! What a pod's placement means, found by trying every taint and node in the universe.
 
-#![expect(missing_docs, reason = "the constants are Kubernetes' own names")]
-
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -12,6 +10,8 @@ pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const NOT_READY: &str = "node.kubernetes.io/not-ready";
 pub const GPU: &str = "nvidia.com/gpu";
+pub const POD_INDEX: &str = "apps.kubernetes.io/pod-index";
+pub const RECORD: &str = "pod-placement/added";
 pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 pub const NODE_KEYS: [&str; 3] = ["pool", "disk", "generation"];

@@ -4,117 +4,77 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use pod_placement_harness::request::{self, template_of, text};
-use pod_placement_harness::{Answer, OfflineCluster, Policy, SharedHost};
+use pod_placement_harness::{Answer, OfflineCluster, SharedHost};
 use serde_json::{Value, json};
 
-use crate::limits::Limits;
-use crate::meaning::{NODES, NOT_READY, items, selected, tolerated};
-use crate::{Dice, generate};
+use crate::case::{Case, Past, create, with_record};
+use crate::generate::pruned;
+use crate::meaning::{NODES, NOT_READY, POD_INDEX, RECORD, items, selected, tolerated};
 
 /// Returns whether the case put the promise to the test, or an error if it broke it.
 pub type Promise = fn(&Case<'_>) -> Result<bool>;
 
 /// Every promise that needs no API server.
-pub const ALL: [Promise; 7] = [
-    changes_only_placement_and_removes_nothing,
+pub const ALL: [Promise; 11] = [
+    changes_only_placement,
+    keeps_what_the_author_wrote,
     second_pass_changes_nothing,
     unrelated_update_passes,
+    manifest_applies_again,
     no_accepted_pod_escapes_a_limit,
     narrowing_keeps_every_permitted_node,
     validating_twin_accepts_the_result,
+    validating_twin_ignores_the_record,
+    another_instances_rules_stay_unless_refused,
     workload_is_refused_exactly_when_its_pods_are,
 ];
-
-/// Valid settings, a Namespace, and a pod template.
-pub struct Case<'p> {
-    policy: &'p dyn Policy,
-    settings: Value,
-    namespace: Value,
-    host: SharedHost,
-    /// A Pod or a DaemonSet, and the policy's answer to it.
-    object: Value,
-    answer: Answer,
-    result: Value,
-    /// The same template in another kind.
-    workload: Value,
-}
-
-impl<'p> Case<'p> {
-    /// None if the policy refuses the drawn settings.
-    pub fn draw(policy: &'p dyn Policy, dice: &mut Dice<'_>) -> Result<Option<Self>> {
-        Self::under(generate::settings(dice), policy, dice)
-    }
-
-    /// With the settings given, and the rest drawn.
-    pub fn under(settings: Value, policy: &'p dyn Policy, dice: &mut Dice<'_>) -> Result<Option<Self>> {
-        let (namespace, template) = (generate::namespace(dice), generate::template(dice));
-
-        if policy.fault_in(&settings)?.is_some() {
-            return Ok(None);
-        }
-        let workloads =
-            ["Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Rollout"];
-        let object = match dice.pick(&["Pod", "Pod", "Pod", "DaemonSet"]) {
-            "Pod" => request::first_pod(&generate::object("Pod", "web", &template)),
-            kind => generate::object(kind, "web", &template),
-        };
-        let workload = generate::object(dice.pick(&workloads), "web", &template);
-        let host: SharedHost = Arc::new(OfflineCluster::new([&namespace]));
-        let answer = policy.admit(&create(&object), &settings, &host)?;
-        let result = answer.applied_to(&object)?;
-        Ok(Some(Self { policy, settings, namespace, host, object, answer, result, workload }))
-    }
-
-    /// Checks one promise, and describes the case if it is broken.
-    pub fn keeps(&self, promise: Promise) -> Result<bool> {
-        promise(self).with_context(|| {
-            let Self { settings, namespace, object, answer, .. } = self;
-            format!("settings: {settings}\nnamespace: {namespace}\nobject: {object}\nanswer: {answer:?}")
-        })
-    }
-
-    fn admit(&self, request: &Value) -> Result<Answer> {
-        self.policy.admit(request, &self.settings, &self.host)
-    }
-
-    fn limits(&self) -> Limits<'_> {
-        Limits::new(&self.settings, &self.namespace, &self.object)
-    }
-
-    fn is_accepted(&self) -> bool {
-        self.answer.refusal.is_none()
-    }
-}
-
-fn create(object: &Value) -> Value {
-    request::create(object.clone(), generate::NAMESPACE, Some("dev"))
-}
 
 fn spec(object: &Value) -> &Value {
     &template_of(object)["spec"]
 }
 
-/// Every step of the patch adds to a placement field, but for the API server's own 300 seconds.
-pub fn changes_only_placement_and_removes_nothing(case: &Case<'_>) -> Result<bool> {
-    let prefix = if case.object["kind"] == "Pod" { "/spec/" } else { "/spec/template/spec/" };
+/// Whether `whole` has all of `part`, with the items of each list in the same order.
+fn contains(whole: &Value, part: &Value) -> bool {
+    match (whole, part) {
+        // The API server's own 300 seconds are the one thing that the policy may change.
+        (_, Value::Object(_)) if part["key"] == NOT_READY && part["tolerationSeconds"] == 300 => {
+            whole["key"] == NOT_READY
+        }
+        (_, Value::Object(fields)) => fields.iter().all(|(key, field)| contains(&whole[key], field)),
+        (Value::Array(list), Value::Array(wanted)) => {
+            let mut rest = list.iter();
+            wanted.iter().all(|item| rest.any(|each| contains(each, item)))
+        }
+        (Value::Null, Value::Array(wanted)) => wanted.is_empty(),
+        _ => whole == part,
+    }
+}
+
+/// Every step of the patch is in a placement field, or in the record.
+pub fn changes_only_placement(case: &Case<'_>) -> Result<bool> {
+    let prefix = if case.object["kind"] == "Pod" { "/" } else { "/spec/template/" };
     for step in items(&serde_json::to_value(&case.answer.patch)?) {
-        let (pointer, value) = (text(&step["path"]), &step["value"]);
         let path: Vec<_> =
-            pointer.strip_prefix(prefix).context("a change outside the pod's spec")?.split('/').collect();
-        let is_ours = |key: &str| ["nodeAffinity", "podAntiAffinity"].contains(&key);
+            text(&step["path"]).strip_prefix(prefix).context("a change outside the pod")?.split('/').collect();
+        let is_ours = |key: &str| ["nodeAffinity", "podAntiAffinity", RECORD].contains(&&*key.replace("~1", "/"));
+        let changed = step.get("value").or_else(|| case.object.pointer(text(&step["path"]))).and_then(Value::as_object);
         let is_placement = match path[..] {
-            ["affinity"] => value.as_object().is_some_and(|fields| fields.keys().all(|key| is_ours(key))),
-            ["affinity", key, ..] => is_ours(key),
-            _ => ["tolerations", "topologySpreadConstraints"].contains(&path[0]),
+            ["spec", "affinity"] | ["metadata", "annotations"] => {
+                changed.is_some_and(|it| it.keys().all(|key| is_ours(key)))
+            }
+            ["spec", "affinity", key, ..] | ["metadata", "annotations", key] => is_ours(key),
+            ["spec", field, ..] => ["tolerations", "topologySpreadConstraints"].contains(&field),
+            _ => false,
         };
-        let is_failover = |toleration: &Value| toleration["key"] == NOT_READY && toleration["tolerationSeconds"] == 300;
-        let retimed = pointer
-            .strip_suffix("/tolerationSeconds")
-            .and_then(|parent| case.object.pointer(parent))
-            .is_some_and(is_failover);
-        ensure!(is_placement && (step["op"] == "add" || (retimed && prefix == "/spec/")), "the patch has {step}");
+        ensure!(is_placement, "the patch has {step}");
     }
     Ok(!case.answer.patch.is_empty())
+}
+
+/// Also after a second instance. An author who puts a rule down to the policy gives it up.
+pub fn keeps_what_the_author_wrote(case: &Case<'_>) -> Result<bool> {
+    ensure!(case.past == Past::Forgery || contains(&case.result, &case.manifest), "the manifest was {}", case.manifest);
+    Ok(case.past != Past::Forgery && !case.answer.patch.is_empty())
 }
 
 /// The result is accepted as it is.
@@ -134,6 +94,22 @@ pub fn unrelated_update_passes(case: &Case<'_>) -> Result<bool> {
         ensure!(answer == Answer::default(), "an update got {answer:?}");
     }
     Ok(case.answer != Answer::default())
+}
+
+/// Applying a Pod's manifest again replaces its lists. The update must come to the stored Pod.
+pub fn manifest_applies_again(case: &Case<'_>) -> Result<bool> {
+    if case.object["kind"] != "Pod" || case.past == Past::Forgery || !case.is_accepted() {
+        return Ok(false);
+    }
+    let mut applied = case.result.clone();
+    applied["spec"] = case.manifest["spec"].clone();
+    let answer = case.admit(&request::update(create(&applied), case.result.clone()))?;
+    let (after, stored) = (&answer.applied_to(&applied)?["spec"], &case.result["spec"]);
+    ensure!(
+        answer.refusal.is_none() && contains(after, stored) && contains(stored, after),
+        "applied again: {answer:?}"
+    );
+    Ok(applied != case.result)
 }
 
 /// An accepted pod tolerates no forbidden taint, and selects no node outside the limits.
@@ -156,9 +132,10 @@ pub fn no_accepted_pod_escapes_a_limit(case: &Case<'_>) -> Result<bool> {
 
 /// The pod loses no node that both it and the limits allow, and is never narrowed to none.
 pub fn narrowing_keeps_every_permitted_node(case: &Case<'_>) -> Result<bool> {
-    let (before, after) = (selected(spec(&case.object)), selected(spec(&case.result)));
+    let [written, before, after] = [&case.manifest, &case.object, &case.result].map(|it| selected(spec(it)));
     let wanted = &before & &case.limits().permitted_nodes();
-    ensure!(after.is_superset(&wanted) && after.is_subset(&before), "it selects the wrong nodes");
+    ensure!(after.is_superset(&wanted), "it loses a node");
+    ensure!(after.is_subset(&written) || case.past == Past::Forgery, "it gains a node");
     ensure!(before.is_empty() || !after.is_empty(), "it would stay Pending");
     let conflicts = case.answer.refusal.as_ref().is_some_and(|message| message.contains("conflicts with"));
     ensure!(!conflicts || wanted.is_empty(), "it is refused, though a node would do");
@@ -167,21 +144,42 @@ pub fn narrowing_keeps_every_permitted_node(case: &Case<'_>) -> Result<bool> {
 
 /// With `mutate: false`, the same settings accept what the mutating instance returns.
 pub fn validating_twin_accepts_the_result(case: &Case<'_>) -> Result<bool> {
-    let mut twin = case.settings.clone();
-    twin["mutate"] = false.into();
-    let answer = case.policy.admit(&create(&case.result), &twin, &case.host)?;
+    let answer = case.ask_twin(&case.result)?;
     ensure!(answer.patch.is_empty() && (!case.is_accepted() || answer.refusal.is_none()), "the twin says {answer:?}");
     Ok(!case.answer.patch.is_empty())
 }
 
+/// Anyone can write the record, so it makes no rule pass.
+pub fn validating_twin_ignores_the_record(case: &Case<'_>) -> Result<bool> {
+    let (with, without) = (case.ask_twin(&case.object)?, case.ask_twin(&with_record(&case.object, Value::Null))?);
+    ensure!(with == without, "with the record: {with:?}, and without: {without:?}");
+    Ok(case.object != case.manifest && with.refusal.is_some())
+}
+
+/// Two instances do not undo each other's work where they do not conflict.
+pub fn another_instances_rules_stay_unless_refused(case: &Case<'_>) -> Result<bool> {
+    let unrecorded = case.admit(&create(&with_record(&case.object, Value::Null)))?;
+    let is_wanted =
+        case.past == Past::AnotherInstance && unrecorded.refusal.is_none() && unrecorded.warnings.is_empty();
+    ensure!(!is_wanted || contains(spec(&case.result), spec(&case.object)), "a rule is lost");
+    Ok(is_wanted && case.object != case.manifest)
+}
+
 /// The author hears of a refusal at `kubectl apply`, and the workload is never changed.
 pub fn workload_is_refused_exactly_when_its_pods_are(case: &Case<'_>) -> Result<bool> {
-    let workload = case.admit(&create(&case.workload))?;
-    let pod = case.admit(&create(&request::first_pod(&case.workload)))?;
-    let kind = &case.workload["kind"];
+    let mut single = case.workload.clone();
+    single["spec"]["replicas"] = json!(single["spec"].get("replicas").map(|_| 1));
+    let (kind, single) = (&case.workload["kind"], pruned(single));
+    if !template_of(&single)["metadata"]["labels"][POD_INDEX].is_null() && kind == "StatefulSet" {
+        return Ok(false);
+    }
+    let (several, one) = (case.admit(&create(&case.workload))?, case.admit(&create(&single))?);
+    let pod = case.admit(&create(&request::first_pod(&single)))?;
     ensure!(
-        workload.patch.is_empty() && workload.refusal.is_some() == pod.refusal.is_some(),
-        "{kind}: {workload:?}, its pod: {pod:?}"
+        several.patch.is_empty() && one.refusal.is_some() == pod.refusal.is_some(),
+        "{kind}: {one:?}, its pod: {pod:?}"
     );
+    // A later replica may have other rules, and be refused where the first is not.
+    ensure!(several.refusal.is_some() || pod.refusal.is_none(), "{kind}: {several:?}, its pod: {pod:?}");
     Ok(pod.refusal.is_some())
 }

@@ -22,16 +22,17 @@ const PATH: &str = "/validate/policy";
 #[must_use]
 pub struct Webhook {
     port: u16,
+    configuration: Value,
     _server: Box<dyn Any + Send>,
 }
 
 impl Webhook {
     /// Replaces the server with one that takes connections and never answers.
     pub async fn hang(self) -> Result<Self> {
-        let port = self.port;
-        drop(self);
+        let Self { port, configuration, _server: server } = self;
+        drop(server);
         let silent = eventually(|| async { Ok(TcpListener::bind(("127.0.0.1", port)).await?) }).await?;
-        Ok(Self { port, _server: Box::new(silent) })
+        Ok(Self { port, configuration, _server: Box::new(silent) })
     }
 }
 
@@ -118,17 +119,35 @@ impl ControlPlane {
             json!([{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["CREATE"]}]);
         let mut tripwire = webhook("tripwire", "/missing", &on_config_maps);
         tripwire["objectSelector"] = json!({"matchLabels": {"tripwire": name}});
-        self.send("POST", &path, &json!({"metadata": {"name": name}, "webhooks": [policy, tripwire]}))
-            .await?
-            .accepted()?;
-        let metadata = json!({"name": name, "namespace": "default", "labels": {"tripwire": name}});
-        let bait = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+        let configuration = json!({
+            "apiVersion": "admissionregistration.k8s.io/v1", "kind": format!("{kind}WebhookConfiguration"),
+            "metadata": {"name": name}, "webhooks": [policy, tripwire],
+        });
+        self.create(&configuration).await?;
         eventually(|| async {
-            ensure!(self.dry_run(&bait).await?.refusal().is_some(), "the webhook is not in effect");
+            ensure!(self.is_in_effect(&configuration).await?, "the webhook is not in effect");
             Ok(())
         })
         .await?;
-        Ok(Webhook { port, _server: server })
+        Ok(Webhook { port, configuration, _server: server })
+    }
+
+    /// Removes the instance that was registered last.
+    pub async fn uninstall(&self, webhook: Webhook) -> Result<()> {
+        self.delete(&webhook.configuration).await?;
+        let configuration = &webhook.configuration;
+        eventually(|| async {
+            ensure!(!self.is_in_effect(configuration).await?, "the webhook is still in effect");
+            Ok(())
+        })
+        .await
+    }
+
+    async fn is_in_effect(&self, configuration: &Value) -> Result<bool> {
+        let name = &configuration["metadata"]["name"];
+        let metadata = json!({"name": name, "namespace": "default", "labels": {"tripwire": name}});
+        let bait = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+        Ok(self.dry_run(&bait).await?.refusal().is_some())
     }
 }
 

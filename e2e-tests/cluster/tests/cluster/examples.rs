@@ -1,28 +1,24 @@
 //! Each file in `examples/` does what its first line says.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
+use pod_placement_cluster_tests::ControlPlane;
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node, tainted};
-use pod_placement_cluster_tests::{ControlPlane, Placement};
 use pod_placement_e2e::{in_repository, yaml_documents, yaml_file};
 use pod_placement_model::meaning::{HOSTNAME, ZONE};
 use serde_json::json;
 
-use crate::{assert_refused, assert_warned};
+use crate::{assert_refused, assert_warned, by_initial};
 
 #[test]
 fn every_example_has_a_scenario() -> Result<()> {
     for entry in std::fs::read_dir(in_repository("examples"))? {
         let name = entry?.file_name().display().to_string();
-        assert!(include_str!("examples.rs").contains(&format!("\"examples/{name}")), "{name} has no scenario");
+        assert!(
+            concat!(include_str!("examples.rs"), include_str!("replicas.rs")).contains(&format!("\"examples/{name}")),
+            "{name} has no scenario"
+        );
     }
     Ok(())
-}
-
-/// Nodes here are named after their group, as in `a1`.
-fn by_initial(placement: &Placement) -> BTreeMap<&str, usize> {
-    placement.count_by(|node| &node[..1])
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -65,11 +61,12 @@ async fn gateway_stays_in_its_rack_and_off_its_data_nodes() -> Result<()> {
     cluster.create_all(nodes.map(|(name, datacenter, rack)| node(name, labels(datacenter, rack)))).await?;
 
     let on = |node| json!({"nodeSelector": {HOSTNAME: node}});
-    let (ours, theirs) = (json!({"datacenter": "east", "rack": "r1"}), json!({"datacenter": "east", "rack": "r9"}));
-    cluster.run(&app("store").labels(ours.clone()).spec(on("data")).kind("Pod")).await?;
-    // Another rack's data pod does not repel the gateway.
-    cluster.run(&app("guest").labels(theirs).labels(json!({"app": "store"})).spec(on("free")).kind("Pod")).await?;
-    assert_eq!(cluster.run(&app("gateway").labels(ours).replicas("Deployment", 4)).await?.nodes(), ["free"; 4]);
+    let in_rack = |name, rack| app(name).labels(json!({"datacenter": "east", "rack": rack}));
+    cluster.run(&in_rack("store", "r1").spec(on("data")).kind("Pod")).await?;
+    assert_eq!(cluster.run(&in_rack("gateway", "r1").replicas("Deployment", 4)).await?.nodes(), ["free"; 4]);
+    let second = in_rack("second", "r2").labels(json!({"app": "gateway"}));
+    assert_eq!(cluster.run(&second.replicas("Deployment", 2)).await?.nodes(), ["other-rack"; 2]);
+    assert_warned(&cluster.dry_run(&app("store").replicas("StatefulSet", 1)).await?, "without the label");
     Ok(())
 }
 

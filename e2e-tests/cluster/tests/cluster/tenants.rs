@@ -81,6 +81,33 @@ async fn a_tenant_cannot_reach_a_protected_node() -> Result<()> {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs a control plane: make test-cluster"]
+async fn neither_a_made_up_resource_nor_a_runtime_class_opens_a_taint() -> Result<()> {
+    let cluster = ControlPlane::start().await?;
+    let key = "example.com/pci";
+    cluster.create(&tainted(node("tainted", json!({})), key, "yes")).await?;
+    let toleration = json!({"key": key, "operator": "Exists", "effect": "NoSchedule"});
+    let asking = |name, amount| {
+        let container = json!({"name": "main", "image": "web:1", "resources": {"limits": {key: amount}}});
+        app(name).spec(json!({"containers": [container], "tolerations": [toleration]})).kind("Pod")
+    };
+    // The scheduler's sum overflows, so it demands nothing.
+    assert_eq!(cluster.run(&asking("before", "1e19")).await?.nodes(), ["tainted"]);
+    let _policy = cluster.install(&json!({"tolerations": {"allow": []}})).await?;
+    for amount in ["1e19", "100E", "0"] {
+        assert_refused(&cluster.dry_run(&asking("intruder", amount)).await?, "tolerations.allow");
+    }
+    assert_eq!(cluster.run(&asking("honest", "1")).await?.pending(), 1);
+
+    let class = json!({"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "sandbox"}});
+    cluster.create(&merged(class, json!({"handler": "sandbox", "scheduling": {"tolerations": [toleration]}}))).await?;
+    let sandboxed = app("sandboxed").spec(json!({"runtimeClassName": "sandbox"}));
+    assert_refused(&cluster.dry_run(&sandboxed.kind("Pod")).await?, "tolerations.allow");
+    assert_refused(&cluster.dry_run(&sandboxed.replicas("Deployment", 1)).await?, r#"RuntimeClass "sandbox""#);
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a control plane: make test-cluster"]
 async fn the_mutating_and_validating_pair_agree() -> Result<()> {
     let cluster = ControlPlane::start().await?;
     add_nodes(&cluster).await?;
