@@ -118,6 +118,11 @@ impl ControlPlane {
         Ok(plane)
     }
 
+    /// An administrator's kubeconfig file.
+    pub fn kubeconfig(&self) -> Result<PathBuf> {
+        self.access.write_kubeconfig(ADMIN)
+    }
+
     /// The CPU time that the scheduler has used so far.
     pub async fn scheduler_cpu_time(&self) -> Result<Duration> {
         let metrics = self.scheduler_text("/metrics").await?;

@@ -24,7 +24,7 @@ pub struct Demand {
     mentioned: Amounts,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HostPort {
     number: u16,
     protocol: String,
@@ -139,7 +139,7 @@ fn combine(into: &mut Amounts, more: Amounts, by: fn(Quantity, Quantity) -> Quan
 }
 
 impl HostPort {
-    fn conflicts_with(&self, other: &Self) -> bool {
+    pub fn conflicts_with(&self, other: &Self) -> bool {
         (self.number, &self.protocol) == (other.number, &other.protocol)
             && (self.address.is_empty() || other.address.is_empty() || self.address == other.address)
     }

@@ -27,8 +27,12 @@ impl<'a> Labels<'a> {
     pub fn set(&mut self, key: &'a str, value: Option<String>) {
         match value {
             Some(value) => self.insert(key, value),
-            None => drop(self.0.remove(key)),
+            None => self.remove(key),
         }
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.0.remove(key);
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {

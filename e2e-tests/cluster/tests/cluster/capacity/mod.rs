@@ -2,10 +2,10 @@
 
 mod access;
 mod ask;
-mod real;
+pub mod real;
 mod score;
 mod simulated;
-mod trial;
+pub mod trial;
 
 use anyhow::Result;
 use futures::{StreamExt, stream};

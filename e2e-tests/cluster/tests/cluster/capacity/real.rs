@@ -44,6 +44,13 @@ impl<'a> Fenced<'a> {
         self.api.send("DELETE", &nodes, &Value::Null).await?.accepted().map(drop)
     }
 
+    /// Keeps a pod with this spec on the cluster's own nodes.
+    pub fn fence(&self, spec: &mut Value) {
+        let constraints = &mut spec["topologySpreadConstraints"];
+        let fence = json!({"topologyKey": self.name, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"});
+        *constraints = items(constraints).iter().cloned().chain([fence]).collect();
+    }
+
     fn path_of(&self, workload: &Value) -> String {
         format!("/apis/apps/v1/namespaces/{}/{}s/web", self.name, text(&workload["kind"]).to_lowercase())
     }
@@ -71,9 +78,7 @@ impl Stage for Fenced<'_> {
 
     async fn apply(&mut self, workload: &Value) -> Result<()> {
         let mut workload = workload.clone();
-        let constraints = &mut workload["spec"]["template"]["spec"]["topologySpreadConstraints"];
-        let fence = json!({"topologyKey": self.name, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"});
-        *constraints = items(constraints).iter().cloned().chain([fence]).collect();
+        self.fence(&mut workload["spec"]["template"]["spec"]);
         match &self.workload {
             Some(_) => self.api.send("PUT", &self.path_of(&workload), &workload).await?.accepted()?,
             None => self.api.create(&workload).await?,

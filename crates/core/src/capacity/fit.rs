@@ -1,1 +1,0 @@
-//! Where one pod fits now, among all the pods that are running.
