@@ -46,6 +46,7 @@ fn words(list: &Value) -> impl Iterator<Item = &str> {
 #[rstest]
 #[case::soft("highAvailability: true", ":Ignore -keep-spread:Ignore -audit:Ignore")]
 #[case::no_ranks("{highAvailability: Light, keepSpread: false}", ":Ignore -audit:Ignore")]
+#[case::only_ranks("keepSpread: true", "-keep-spread:Ignore")]
 #[case::preference("nodes: {prefer: {pool: spot}}", ":Ignore -audit:Ignore")]
 #[case::capacity("capacity: Deny", ":Ignore -scale:Ignore")]
 #[case::hard_spread("spread: [{topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]", ":Fail -audit:Ignore")]

@@ -27,10 +27,11 @@ pub enum Instance {
 
 impl Instance {
     pub fn needed(needs: Needs) -> Vec<Self> {
+        let ranks = needs.keep_spread && needs.mutation;
         let is_needed = |instance: &Self| match instance {
-            Self::Main => true,
+            Self::Main => needs.pod_rules || needs.capacity || !ranks,
             Self::Validating => needs.limits && needs.mutation,
-            Self::KeepSpread => needs.keep_spread && needs.mutation,
+            Self::KeepSpread => ranks,
             Self::Scale => needs.capacity,
             Self::Audit => needs.pod_rules,
         };
