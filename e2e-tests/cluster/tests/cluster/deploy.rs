@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use futures::future::join_all;
 use pod_placement_cli::input;
 use pod_placement_cluster_tests::manifests::{generated, is_policy, kustomized};
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node};
 use pod_placement_cluster_tests::{ControlPlane, LiveHost, eventually};
 use pod_placement_core::rules::scale_down::RANK;
-use pod_placement_e2e::{corpus, yaml_file};
+use pod_placement_e2e::{corpus, in_repository, yaml_file};
 use pod_placement_harness::request::{self, text};
 use pod_placement_model::meaning::items;
 use serde_json::{Value, json};
@@ -45,16 +46,21 @@ fn the_kustomization_is_what_the_command_prints_for_settings_that_need_everythin
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "needs a control plane: make test-cluster"]
-async fn kubewardens_schema_accepts_every_object() -> Result<()> {
-    let Some(folder) = corpus() else { return Ok(()) };
+/// With Kubewarden's own definition of a ClusterAdmissionPolicy, if the corpus is there.
+async fn cluster_with_the_crd() -> Result<Option<ControlPlane>> {
+    let Some(folder) = corpus() else { return Ok(None) };
     let cluster = ControlPlane::start().await?;
     cluster.create(&input::documents(&folder.join("clusteradmissionpolicy.crd.yml"))?[0].value()).await?;
     let audit = yaml_file("deploy/audit.yaml")?;
     eventually(|| cluster.create(&audit)).await?;
     cluster.delete(&audit).await?;
+    Ok(Some(cluster))
+}
 
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a control plane: make test-cluster"]
+async fn kubewardens_schema_accepts_every_object() -> Result<()> {
+    let Some(cluster) = cluster_with_the_crd().await? else { return Ok(()) };
     let soft = json!({"highAvailability": true, "exempt": {"namespaces": ["ci-*"]}});
     for object in [kustomized(&soft)?, generated(&soft)?].concat() {
         // A field that the schema does not know would come back as a warning.
@@ -62,6 +68,37 @@ async fn kubewardens_schema_accepts_every_object() -> Result<()> {
         // Kubewarden's controller checks this, and its schema does not.
         assert!(object["spec"]["timeoutEvalSeconds"].as_u64() <= object["spec"]["timeoutSeconds"].as_u64());
     }
+    Ok(())
+}
+
+/// Runs the `kubectl` command of docs/deploy.md that has this text, with these objects as its `policy.yaml`.
+async fn follow_the_manual(cluster: &ControlPlane, text: &str, objects: &[Value]) -> Result<()> {
+    let page = std::fs::read_to_string(in_repository("docs/deploy.md"))?.replace("\\\n", "");
+    let command = page.lines().filter_map(|line| line.strip_prefix("kubectl ")).find(|line| line.contains(text));
+    let command = command.with_context(|| format!("no command has {text}"))?.replace("policy.yaml", "-");
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+    cluster.kubectl(&Vec::from_iter(command.split_whitespace()), &list).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a control plane: make test-cluster"]
+async fn the_manuals_commands_leave_nothing_behind() -> Result<()> {
+    let Some(cluster) = cluster_with_the_crd().await? else { return Ok(()) };
+    let everything = kustomized(&settings_that_need_everything())?;
+    let stored = async || {
+        let found = join_all(everything.iter().map(|object| cluster.get(object))).await;
+        Vec::from_iter(by_name(found.into_iter().flatten().collect()).into_keys())
+    };
+
+    follow_the_manual(&cluster, "apply", &everything).await?;
+    assert_eq!(stored().await.len(), everything.len());
+    for settings in [json!({"nodes": {"prefer": {"pool": "spot"}}}), json!({"highAvailability": true})] {
+        let printed = generated(&settings)?;
+        follow_the_manual(&cluster, "--prune", &printed).await?;
+        assert_eq!(stored().await, Vec::from_iter(by_name(printed).into_keys()));
+    }
+    follow_the_manual(&cluster, "delete", &[]).await?;
+    assert_eq!(stored().await, [""; 0]);
     Ok(())
 }
 
