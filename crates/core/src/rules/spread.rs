@@ -41,7 +41,9 @@ pub fn ensure(
         return;
     }
     if let Some(index) = pod.spread.iter().position(|constraint| refuses(rule, constraint)) {
-        draft.report([rival(pod, index, rule)]);
+        // `kubectl debug --copy-to` keeps the rules, but drops the labels and the record. The copy has no peers.
+        let stands_alone = pod.owner.is_none() && pod.labels.iter().next().is_none();
+        draft.report((!stands_alone).then(|| rival(pod, index, rule)));
     } else if draft.settings.mutate {
         add(draft, rule, peers);
     } else {

@@ -13,6 +13,9 @@ use crate::{assert_refused, assert_warned, by_initial};
 fn every_example_has_a_scenario() -> Result<()> {
     for entry in std::fs::read_dir(in_repository("examples"))? {
         let name = entry?.file_name().display().to_string();
+        if name == "tests" {
+            continue;
+        }
         assert!(
             concat!(include_str!("examples.rs"), include_str!("replicas.rs")).contains(&format!("\"examples/{name}")),
             "{name} has no scenario"

@@ -92,7 +92,11 @@ async fn a_debug_copy_runs_under_hard_spread() -> Result<()> {
     let placed = cluster.run(&app("web").replicas("Deployment", 1)).await?;
 
     let original = placed.pods[0]["metadata"]["name"].as_str().unwrap_or_default();
-    let copy = ["debug", original, "--copy-to=copy", "--image=tools:1", "--profile=general"];
-    cluster.kubectl(&copy, &Value::Null).await?;
-    until_bound(&cluster, &app("copy").kind("Pod")).await
+    let debug = |copy, keeping| ["debug", original, "--image=tools:1", "--profile=general", "--copy-to", copy, keeping];
+    // With the record the copy sheds the rules, and may share the original's node.
+    cluster.kubectl(&debug("recorded", "--keep-annotations"), &Value::Null).await?;
+    until_bound(&cluster, &app("recorded").kind("Pod")).await?;
+    cluster.create(&node("n2", json!({ZONE: "a"}))).await?;
+    cluster.kubectl(&debug("plain", "--keep-annotations=false"), &Value::Null).await?;
+    until_bound(&cluster, &app("plain").kind("Pod")).await
 }

@@ -73,7 +73,8 @@ async fn a_tenant_cannot_reach_a_protected_node() -> Result<()> {
         &cluster.patch(&gated, "", json!({"spec": {"nodeSelector": {"pool": "pci"}}})).await?,
         "nodes.require",
     );
-    assert_refused(&cluster.patch(&gated, "", json!({"spec": {"affinity": null}})).await?, "is invalid");
+    let unpinned = cluster.patch(&gated, "", json!({"spec": {"affinity": null}})).await?.accepted()?;
+    assert!(unpinned.body["spec"]["affinity"].is_object(), "the recorded rule comes back");
     cluster.patch(&gated, "", json!({"spec": {"schedulingGates": null}})).await?.accepted()?;
     assert_eq!(cluster.placement(&gated).await?.nodes(), ["general"]);
     Ok(())
