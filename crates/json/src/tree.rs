@@ -49,17 +49,23 @@ impl<'a> Json<'a> {
         matches!(self, Self::Null) || self.raw().is_some_and(|raw| raw.get() == "null")
     }
 
-    /// Empty for anything but an open list.
+    /// Empty for anything but a list.
     pub fn items(&self) -> &[Self] {
-        if let Self::List(items) = self { items } else { &[] }
+        if let Self::List(items) = self.opened() { items } else { &[] }
     }
 
-    /// Empty for anything but an open map.
+    /// Empty for anything but a map.
     pub fn fields(&self) -> &[(Text<'a>, Self)] {
-        if let Self::Object(fields) = self { fields } else { &[] }
+        if let Self::Object(fields) = self.opened() { fields } else { &[] }
     }
 
-    /// The field at `path`, if the maps on the way are open.
+    /// Whatever the input, the shape decides what is raw. So this fails in any test that gets here.
+    fn opened(&self) -> &Self {
+        assert!(self.raw().is_none(), "the Shape does not open this field");
+        self
+    }
+
+    /// The field at `path`. The shape must open the maps on the way.
     pub fn at(&self, path: &[&str]) -> Option<&Self> {
         path.iter().try_fold(self, |json, key| json.fields().iter().find(|(name, _)| &**name == *key).map(|(_, it)| it))
     }
@@ -78,5 +84,25 @@ impl PartialEq for Json<'_> {
             _ if self.is_null() => other.is_null(),
             _ => self.raw().zip(other.raw()).is_some_and(|(left, right)| left.get() == right.get()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = r#"{"open":{"a":1},"closed":{"a":1}}"#;
+    const SHAPE: Shape = Shape::Only(&[("open", Shape::FLAT)]);
+
+    #[test]
+    fn finds_a_field_in_an_open_map() {
+        let json = Json::read(TEXT, SHAPE).unwrap();
+        assert!(json.at(&["open", "a"]).is_some() && json.at(&["open", "b"]).is_none());
+    }
+
+    #[test]
+    #[should_panic = "the Shape does not open this field"]
+    fn does_not_take_a_closed_map_for_an_empty_one() {
+        Json::read(TEXT, SHAPE).unwrap().at(&["closed", "a"]);
     }
 }
