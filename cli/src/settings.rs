@@ -70,7 +70,7 @@ fn written_in(path: &Path) -> Result<Vec<(Origin, Value)>> {
     ensure!(
         !found.is_empty(),
         "{}: it holds neither settings, such as highAvailability: true, nor a ClusterAdmissionPolicy",
-        path.display()
+        input::name(path)
     );
     Ok(found)
 }

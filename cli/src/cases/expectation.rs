@@ -61,17 +61,11 @@ impl Expectation {
             text(&sent["kind"]).escape_debug()
         );
 
-        let is_said = |words: &String| messages.iter().any(|message| message.contains(words));
+        let is_said = |words: &&String| messages.iter().any(|message| message.contains(*words));
         let overrides = answer.audit_annotations.get(OVERRIDES_ANNOTATION).into_iter().flat_map(|it| it.split(','));
-        // Where the outcome is a surprise, the messages are what explains it.
-        let says = match &self.says {
-            Some(words) if words.iter().all(is_said) && outcome == self.outcome => Some(words.clone()),
-            None if outcome == self.outcome || messages.is_empty() => None,
-            _ => Some(messages),
-        };
         let actual = Self {
             outcome,
-            says,
+            says: self.says.as_ref().map(|words| words.iter().filter(is_said).cloned().collect()),
             overrides: self.overrides.as_ref().map(|_| sorted(overrides.map(str::to_owned))),
             adds: self.adds.as_ref().map(|_| recorded_rules(&result)).transpose()?,
             runs_on: self.runs_on.as_ref().map(|_| admitting_nodes(&result, cluster)).transpose()?,
@@ -81,10 +75,9 @@ impl Expectation {
         if expected == actual {
             return Ok(Vec::new());
         }
-        Ok(["--- expected".to_owned(), "+++ got".to_owned()]
-            .into_iter()
-            .chain(diff::lines(&expected, &actual))
-            .collect())
+        let heading = ["--- expected", "+++ got"].map(str::to_owned);
+        let said = messages.iter().map(|message| format!("The policy said: {message}"));
+        Ok(heading.into_iter().chain(diff::lines(&expected, &actual)).chain(said).collect())
     }
 }
 

@@ -79,12 +79,12 @@ pub fn read(path: &Path) -> Result<Vec<Case>> {
             cases.push(Case::read(&fields, folder).with_context(|| title(path, text(&fields["name"])))?);
         }
     }
-    ensure!(!cases.is_empty(), "{}: it holds no cases", path.display());
+    ensure!(!cases.is_empty(), "{}: it holds no cases", input::name(path));
     Ok(cases)
 }
 
 fn title(file: &Path, name: &str) -> String {
-    format!("{}: {}", file.display(), Quoted(name))
+    format!("{}: {}", input::name(file), Quoted(name))
 }
 
 /// A fault names the path to its field.

@@ -6,6 +6,7 @@ mod manifest;
 mod stream;
 mod yaml;
 
+pub use files::name;
 pub use manifest::{Id, Manifest};
 
 use std::collections::HashSet;

@@ -22,9 +22,7 @@ pub struct Note {
 pub fn about(workloads: &[Outcome], loaded: &Loaded, cluster: &dyn Cluster) -> Vec<Note> {
     let no_nodes = cluster.nodes().err().map(|cause| Note {
         code: NOT_CHECKED,
-        message: format!(
-            "capacity was not checked, so a mistyped node label would go unnoticed; it needs Nodes: {cause}"
-        ),
+        message: format!("capacity was not checked, so a mistyped node label would pass: cannot read Nodes: {cause}"),
     });
     let on_nodes = || workloads.iter().flat_map(|outcome| &outcome.standing.on_nodes);
     let form = ON_THE_FORM.into_iter().filter_map(|code| on_nodes().find(|finding| finding.code == code));

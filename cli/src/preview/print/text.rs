@@ -73,7 +73,11 @@ fn remarks(standing: &Standing) -> Vec<(&'static str, Style, String)> {
     let exempt = standing.exempt.iter().map(|exemption| ("exempt", DIM, exemption.to_string()));
     let warnings = standing.warnings.iter().map(|warning| ("warning", YELLOW, warning.clone()));
     let refusal = standing.refusal.iter().map(|refusal| ("refused", RED, refusal.clone()));
-    let no_node = standing.no_node.iter().map(|cause| ("no node", RED, cause.clone()));
+    let shortages = standing.findings.iter().filter(|finding| finding.shortage.is_some());
+    // With `capacity` on, the policy has just said why.
+    let cause =
+        |cause: &String| if shortages.clone().count() > 1 { "the settings cause this".into() } else { cause.clone() };
+    let no_node = standing.no_node.iter().map(|it| ("no node", RED, cause(it)));
     exempt.chain(warnings).chain(refusal).chain(no_node).collect()
 }
 
