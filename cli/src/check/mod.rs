@@ -5,6 +5,7 @@
 mod exemptions;
 mod labels;
 mod overrides;
+mod preferences;
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -49,6 +50,7 @@ pub fn doubts(loaded: &Loaded) -> Vec<Finding> {
     let mut found = exemptions::doubts(loaded);
     for (index, layer) in layers(&loaded.written).enumerate() {
         let (mut own, mut prefix) = (labels::doubts(layer), String::new());
+        own.extend(preferences::doubt(layer, &loaded.written));
         if let Some(index) = index.checked_sub(1) {
             own.extend(overrides::doubts(layer, &loaded.settings.exempt));
             prefix = format!("overrides[{index}].");
@@ -108,7 +110,12 @@ mod tests {
     #[case::node_key("nodes: {require: {kubernetes.io/Arch: amd64}}", "kubernetes.io/arch")]
     #[case::deprecated_key("zoneKey: failure-domain.beta.kubernetes.io/zone", "is deprecated")]
     #[case::architecture("nodes: {deny: {kubernetes.io/arch: [aarch64]}}", "write arm64")]
-    #[case::system("nodes: {prefer: {kubernetes.io/os: {values: Linux, weight: 5}}}", "write linux")]
+    #[case::system("spread: [], nodes: {prefer: {kubernetes.io/os: {values: Linux, weight: 5}}}", "write linux")]
+    #[case::preference("nodes: {prefer: {disk: ssd}}", "set Light")]
+    #[case::preference_of_an_override(
+        "overrides: [{nodes: {prefer: {disk: ssd}}}]",
+        "overrides[0]: highAvailability: true"
+    )]
     fn doubts_once(#[case] fields: &str, #[case] words: &str) {
         let found = doubts_of(fields);
         assert!(matches!(&found[..], [only] if only.contains(words)), "{found:?}");
@@ -123,6 +130,7 @@ mod tests {
     #[case::keys(
         "spread: [{topologyKey: Hostname}, {topologyKey: rack}], nodes: {require: {kubernetes.io/os: linux, zones: a}}"
     )]
+    #[case::preference_under_light("overrides: [{highAvailability: Light, nodes: {prefer: {disk: ssd}}}]")]
     fn has_no_doubt_of(#[case] fields: &str) {
         assert_eq!(doubts_of(fields), [""; 0]);
     }

@@ -9,7 +9,7 @@ mod yaml;
 pub use files::name;
 pub use manifest::{Id, Manifest};
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,7 @@ use pod_placement_core::cluster::Stored;
 use pod_placement_core::message::one_line;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use serde_saphyr::DuplicateKeyPolicy;
 
 use stream::Part;
@@ -87,6 +87,21 @@ impl Input {
     /// Adds objects or lists of them, such as a page from the API server. Messages will call them `name`.
     pub fn add_json(&mut self, name: &str, text: String) {
         self.extend(sort(name, json::parts(text.leak()), ""));
+    }
+
+    /// A chart's output has no Namespace. This adds a bare one for each that a workload lacks, and names them.
+    pub fn assume_namespaces(&mut self) -> BTreeSet<String> {
+        let given: HashSet<_> = self.of_kind("Namespace").map(|each| &each.id.name).collect();
+        let used = self.manifests.iter().filter(|each| each.is_workload).map(|each| &each.id.namespace);
+        let missing: BTreeSet<_> = used.filter(|name| !given.contains(name)).cloned().collect();
+        let items: Value = missing.iter().map(|name| json!({"metadata": {"name": name}})).collect();
+        self.add_json("the input", json!({"apiVersion": "v1", "kind": "NamespaceList", "items": items}).to_string());
+        missing
+    }
+
+    /// For a kind of the core API group.
+    pub fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Manifest> {
+        self.manifests.iter().filter(move |each| each.group.is_empty() && each.id.kind == kind)
     }
 
     /// `kubectl get all` lists a Deployment, its ReplicaSets and their Pods. The first speaks for all.

@@ -59,7 +59,7 @@ pub struct Broken {
 impl Broken {
     /// With no structure to go by, its words must tell whether it was meant as a manifest that matters.
     pub fn left_out(&self, origin: Origin) -> LeftOut {
-        if self.text.lines().any(is_templated) {
+        if is_templated(self.text) {
             return LeftOut::Skipped(Omission { origin, reason: "a template that has not been rendered".into() });
         }
         let words = || self.text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -75,10 +75,18 @@ impl Broken {
     }
 }
 
-/// Whether Go's or Jinja's braces stand outside any string or comment.
-fn is_templated(line: &str) -> bool {
-    let bare = line.split(['"', '\'', '#']).next().unwrap_or_default();
-    bare.contains("{{") || bare.contains("{%")
+/// Whether Go's or Jinja's braces stand outside any string, comment or block of text.
+fn is_templated(text: &str) -> bool {
+    let mut block_indent = None;
+    text.lines().filter(|line| !line.trim().is_empty()).any(|line| {
+        let indent = line.len() - line.trim_start().len();
+        if block_indent.is_some_and(|opened_at| indent > opened_at) {
+            return false;
+        }
+        block_indent = line.trim_end().trim_end_matches(['-', '+']).ends_with(['|', '>']).then_some(indent);
+        let bare = line.split(['"', '\'', '#']).next().unwrap_or_default();
+        bare.contains("{{") || bare.contains("{%")
+    })
 }
 
 pub fn count_lines(text: &str) -> u64 {

@@ -1,12 +1,16 @@
 //! `pod-placement preview`.
 
 use anyhow::Result;
+use clap::ArgGroup;
 
+use super::notes::Note;
 use super::print::{Detail, Summary, print_in};
 use super::{Format, Options, Report, preview_of};
+use crate::live::{self, Connection, Contents, Purpose};
 use crate::{BAD_INPUT, FAILED, FailOn, Output};
 
 #[derive(clap::Args)]
+#[command(group(ArgGroup::new("where").args(["kubeconfig", "context"]).multiple(true).requires("cluster")))]
 #[command(after_help = "\
 Examples:
   pod-placement preview --settings settings.yaml manifests/ nodes.yaml
@@ -17,6 +21,11 @@ Exits with 0 if all pass, 1 if a workload is refused or left with no node, and 2
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
+    /// Read the cluster of your kubeconfig instead of files; --namespace then limits it to one namespace
+    #[arg(long, conflicts_with = "manifests")]
+    cluster: bool,
+    #[command(flatten)]
+    connection: Connection,
     /// How to print the result
     #[arg(short, long, value_enum, default_value = "text", value_name = "FORMAT")]
     output: Format,
@@ -32,8 +41,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Output> {
-    let options = &arguments.options;
-    let report = preview_of(options, || options.input(), |_, _| Ok(None))?;
+    let (options, mut unread) = (&arguments.options, Vec::new());
+    let read_input = || {
+        if !arguments.cluster {
+            return options.input();
+        }
+        let Contents { input, gaps } =
+            live::read(&arguments.connection, options.namespace.as_deref(), Purpose::Workloads)?;
+        unread = gaps;
+        Ok(input)
+    };
+    let mut report = preview_of(options, read_input, |_, _| Ok(None))?;
+    report.notes.extend(unread.iter().map(|gap| Note { code: "cluster-unread", message: gap.to_string() }));
     for omission in &report.unreadable {
         anstream::eprintln!("error: {omission}");
     }

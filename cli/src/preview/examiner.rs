@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::capacity::{self, NodeCheck};
 use super::outcome::{Admitted, Change, Outcome, Replica, Standing};
 use crate::input::Manifest;
-use crate::request::{self, kind_of, template_of};
+use crate::request::{self, kind_of, template_of, text};
 use crate::settings::Loaded;
 use crate::{Judge, Native, Question, Verdict, diff};
 
@@ -104,7 +104,8 @@ impl<'a> Examiner<'a> {
                 .findings
                 .extend(pod.decision.findings.iter().filter(|it| it.severity == Severity::Refusal).cloned());
         }
-        if let Some(check) = self.node_check.as_ref().filter(|_| refused_pod.is_none() && standing.exempt.is_none()) {
+        let has_more_pods = refused_pod.is_none() && standing.exempt.is_none() && !is_finished(object);
+        if let Some(check) = self.node_check.as_ref().filter(|_| has_more_pods) {
             let pods = pods.iter().map(|(pod, _)| pod);
             let found = check.run(&question, own.as_ref().map(|verdict| &verdict.decision), pods)?;
             standing.no_node = found.no_node.as_ref().map(ToString::to_string);
@@ -152,4 +153,14 @@ fn old_version(object: &Value) -> Option<Value> {
     let template = kind.template_path().iter().fold(&mut old, |value, key| &mut value[key]);
     template["metadata"]["annotations"]["kubectl.kubernetes.io/restartedAt"] = json!("before");
     Some(old)
+}
+
+fn is_finished(object: &Value) -> bool {
+    let status = &object["status"];
+    let is_end = |each: &Value| ["Complete", "Failed"].contains(&text(&each["type"])) && each["status"] == "True";
+    match kind_of(object) {
+        Kind::Pod => ["Succeeded", "Failed"].contains(&text(&status["phase"])),
+        Kind::Job => status["conditions"].as_array().is_some_and(|conditions| conditions.iter().any(is_end)),
+        _ => false,
+    }
 }

@@ -13,7 +13,7 @@ mod unseen;
 pub use command::{Arguments, run};
 pub use print::{Format, print};
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -22,7 +22,6 @@ use pod_placement_core::kubernetes::Node;
 use pod_placement_core::settings::Subject;
 use pod_placement_core::{Cluster, Finding, Settings, json};
 use rayon::prelude::*;
-use serde_json::value::RawValue;
 
 use crate::input::{Input, Manifest, Omission, Origin};
 use crate::settings::{self, Loaded};
@@ -98,14 +97,10 @@ fn preview_of(
 ) -> Result<Report> {
     let loaded = settings::read(&options.settings)?;
     let earlier = options.against.as_deref().map(settings::read).transpose()?;
-    let input = read_input()?;
-    let chosen = input.workloads();
-
-    // A chart's output has no Namespace, so a missing one is taken to be bare, and the summary says so.
-    let missing = missing_namespaces(&input, &chosen);
-    let bare: &RawValue = serde_json::from_str("{}")?;
-    let assumed = missing.iter().map(|name| Stored { kind: "Namespace", namespace: "", name, json: bare });
-    let stored: Vec<_> = input.stored().chain(assumed).collect();
+    let mut input = read_input()?;
+    let mut assumed_namespaces = input.assume_namespaces();
+    assumed_namespaces.retain(|name| is_asked_for(name, &loaded.settings));
+    let stored: Vec<_> = input.stored().collect();
     let cluster: Snapshot<'_> = stored.iter().copied().collect();
 
     let examiner = Examiner::new(&loaded, &cluster)?.asking(|in_force| other_judge(in_force, &stored))?;
@@ -115,7 +110,7 @@ fn preview_of(
         examiner.outcome(manifest, earlier.as_ref()).map_err(unreadable)
     };
     let (mut workloads, mut unreadable) = (Vec::new(), input.unreadable.clone());
-    for examined in chosen.par_iter().map(examine).collect::<Vec<_>>() {
+    for examined in input.workloads().par_iter().map(examine).collect::<Vec<_>>() {
         match examined {
             Ok(outcome) => workloads.push(outcome),
             Err(omission) => unreadable.push(omission),
@@ -131,11 +126,7 @@ fn preview_of(
         same: earlier.map(|_| count - workloads.len()),
         workloads,
         settings_warnings: check::doubts(&loaded),
-        assumed_namespaces: missing
-            .into_iter()
-            .filter(|it| is_asked_for(it, &loaded.settings))
-            .map(Into::into)
-            .collect(),
+        assumed_namespaces,
         settings_origin: loaded.origin,
         notes,
         unseen: unseen::among(&input.manifests),
@@ -144,21 +135,12 @@ fn preview_of(
     })
 }
 
-fn of_kind<'a>(input: &'a Input, kind: &'a str) -> impl Iterator<Item = &'a Manifest> {
-    input.manifests.iter().filter(move |each| each.group.is_empty() && each.id.kind == kind)
-}
-
-fn missing_namespaces<'a>(input: &Input, workloads: &[&'a Manifest]) -> BTreeSet<&'a str> {
-    let given: HashSet<_> = of_kind(input, "Namespace").map(|each| &*each.id.name).collect();
-    workloads.iter().map(|each| &*each.id.namespace).filter(|name| !given.contains(name)).collect()
-}
-
 fn is_asked_for(namespace: &str, settings: &Settings) -> bool {
     settings.exempt.for_namespace(namespace).is_none() && settings.need_namespace(Subject::in_namespace(namespace))
 }
 
 fn unreadable_nodes(input: &Input) -> impl Iterator<Item = Omission> {
-    of_kind(input, "Node").filter_map(|node| {
+    input.of_kind("Node").filter_map(|node| {
         let fault = json::parse::<Node<'_>>(node.json().get()).err()?;
         Some(Omission { origin: node.origin.clone(), reason: fault.to_string() })
     })

@@ -23,6 +23,7 @@ fn nested(levels: usize) -> String {
 #[case::helms_chatter(after(
     "Pulled: example.com/shop:1.0\nDigest: sha256:00ff\n---\nRelease \"shop\" has been upgraded."
 ))]
+#[case::unrendered(after(&WEB.replace("{name: web}", "\n  name: {{ .Release.Name }}")))]
 #[case::directive(format!("apiVersion: v1\nkind: Service\n# {}\n...\n%YAML 1.2\n---\n{WEB}", "-".repeat(999)))]
 #[case::anchors(WEB.replace("{name: web}", "{name: web, labels: &own {app: web}}").replace("  labels: {app: web}", "  labels: {<<: *own}"))]
 #[case::repeated_label(WEB.replace("{app: web}", "{app: old, app: web}"))]
@@ -43,6 +44,7 @@ fn reads_files_as_people_save_them(#[case] input: impl AsRef<[u8]>) {
 
 #[rstest]
 #[case::syntax(format!("{WEB}  replicas: [1"), "standard input:10: ")]
+#[case::beside_braces_in_text(format!("{WEB}note: |\n  {{{{ .Secret }}}}\nstatus: [1"), "standard input:12: ")]
 #[case::unquoted_label(WEB.replace("{app: web}", "{app: 1}"), "standard input:1: spec.template.metadata.labels.app: expected a string, not 1")]
 #[case::no_template(
     "apiVersion: apps/v1\nkind: Deployment\nspec: {selector: {}}",
@@ -71,6 +73,9 @@ fn names_a_manifest_that_cannot_be_read_and_shows_the_rest(#[case] bad: String, 
 #[case::nothing("-", "# nothing\n", "no Kubernetes objects")]
 #[case::only_values("-", "replicaCount: 2\n", "no Kubernetes objects (standard input:1: not a Kubernetes object")]
 #[case::no_such_file("nowhere.yaml", "", "nowhere.yaml: No such file")]
+#[case::files_and_a_cluster("--cluster examples", "", "cannot be used with")]
+#[case::a_context_for_files("--context live", WEB, "--cluster")]
+#[case::no_such_kubeconfig("--cluster --kubeconfig nowhere", "", "cannot tell which cluster to read")]
 fn stops_where_there_is_nothing_to_show(#[case] path: &str, #[case] input: &str, #[case] expected: &str) {
     let done = run(&format!("{PREVIEW} {path}"), input);
     assert!(done.code == 2 && done.errors.contains(expected), "{}", done.errors);

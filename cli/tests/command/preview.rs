@@ -126,6 +126,7 @@ fn fails_settings_that_leave_pods_with_no_node(#[case] settings: &str, #[case] p
 #[case::the_right_toleration("tolerations: {add: sku=gpu}", ON_GPUS, &[])]
 #[case::a_runtime_classs_toleration("nodes: {require: {pool: gpu}}", SANDBOXED, &[])]
 #[case::a_pool_that_may_grow(&format!("{TYPO}\nautoscaler: {{pools: [{{name: a, labels: {{pool: genral}}}}]}}"), "{}", &[])]
+#[case::a_finished_job(TYPO, "{apiVersion: batch/v1, kind: Job, status: {conditions: [{type: Complete, status: 'True'}]}}", &[])]
 #[case::no_replicas(TYPO, "spec: {replicas: 0}", &[])]
 #[case::the_authors_own_mistake(
     "{nodes: {require: {pool: general}}, tolerations: {add: spot}}",

@@ -10,6 +10,7 @@ mod keep_spread;
 mod lifecycle;
 mod outage;
 mod plugins;
+mod preview;
 mod record;
 mod replicas;
 mod report;
