@@ -1,12 +1,10 @@
 //! Where `report` and `explain` get their objects and settings.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use pod_placement_core::Settings;
 use pod_placement_core::kubernetes::names::ZONE;
-use serde_json::json;
 
 use crate::input::Input;
 use crate::live::{self, Connection, Contents, Gap, Purpose};
@@ -50,7 +48,7 @@ impl Source {
         } else {
             let _progress = live::spinner().with_message("Reading the input");
             let mut input = Input::read(files, namespace.unwrap_or("default"))?;
-            assume_namespaces(&mut input);
+            input.assume_namespaces();
             let has_claims = input.manifests.iter().any(|each| each.id.kind == "PersistentVolumeClaim");
             (input, Vec::new(), has_claims)
         };
@@ -65,13 +63,4 @@ impl Source {
             connection: &self.connection,
         })
     }
-}
-
-/// A Namespace that the files leave out is taken to have no labels or annotations.
-fn assume_namespaces(input: &mut Input) {
-    let ids = || input.manifests.iter().map(|each| &each.id);
-    let given: BTreeSet<_> = ids().filter(|id| id.kind == "Namespace").map(|id| &id.name).collect();
-    let missing: BTreeSet<_> = ids().map(|id| &id.namespace).filter(|name| !given.contains(name)).collect();
-    let items = Vec::from_iter(missing.into_iter().map(|name| json!({"metadata": {"name": name}})));
-    input.add_json("the input", json!({"apiVersion": "v1", "kind": "NamespaceList", "items": items}).to_string());
 }
