@@ -113,8 +113,8 @@ mod tests {
     #[case::system("spread: [], nodes: {prefer: {kubernetes.io/os: {values: Linux, weight: 5}}}", "write linux")]
     #[case::preference("nodes: {prefer: {disk: ssd}}", "set Light")]
     #[case::preference_of_an_override(
-        "overrides: [{nodes: {prefer: {disk: ssd}}}]",
-        "overrides[0]: highAvailability: true"
+        "overrides: [{highAvailability: true, nodes: {prefer: {disk: ssd}}}]",
+        "overrides[0].highAvailability"
     )]
     fn doubts_once(#[case] fields: &str, #[case] words: &str) {
         let found = doubts_of(fields);
@@ -131,6 +131,7 @@ mod tests {
         "spread: [{topologyKey: Hostname}, {topologyKey: rack}], nodes: {require: {kubernetes.io/os: linux, zones: a}}"
     )]
     #[case::preference_under_light("overrides: [{highAvailability: Light, nodes: {prefer: {disk: ssd}}}]")]
+    #[case::opting_for_a_preference("overrides: [{nodes: {prefer: {disk: ssd}}}]")]
     fn has_no_doubt_of(#[case] fields: &str) {
         assert_eq!(doubts_of(fields), [""; 0]);
     }

@@ -66,3 +66,20 @@ fn first_document(text: &str) -> serde_json::Result<(usize, Type, Vec<&RawValue>
         None => (length, Type::default(), vec![serde_json::from_str(&text[..length])?]),
     })
 }
+
+/// A list's item may be a list too. Its own items then take its place, and its line.
+pub fn flattened(part: Part) -> Vec<Part> {
+    let Part::Read(outer) = &part else { return vec![part] };
+    let text = outer.json.get();
+    match text.contains("List\"").then(|| first_document(text)) {
+        Some(Ok((_, implied, items))) if items.iter().all(|item| item.get().len() < text.len()) => {
+            let inner = |json: &RawValue| Item {
+                line: outer.line,
+                json: Cow::Owned(json.to_owned()),
+                implied: implied.clone(),
+            };
+            items.into_iter().map(inner).map(Part::Read).flat_map(flattened).collect()
+        }
+        _ => vec![part],
+    }
+}

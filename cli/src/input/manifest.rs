@@ -115,7 +115,9 @@ impl Manifest {
 
     /// Always a map, with its `kind` and `apiVersion`.
     pub fn value(&self) -> Result<Value, Fault> {
-        Ok(self.item.value()?)
+        let mut value = self.item.value()?;
+        make_whole(&mut value);
+        Ok(value)
     }
 
     /// None for a kind that the policy never reads. Other projects have a Node or a StatefulSet too.
@@ -123,6 +125,20 @@ impl Manifest {
         let Id { kind, namespace, name } = &self.id;
         let is_read = is_built_in(&self.group, kind) || SURROUNDINGS.contains(&(&*self.group, &**kind));
         is_read.then(|| Stored { kind, namespace, name, json: self.json() })
+    }
+}
+
+/// Helm writes a large whole number as `3.6e+06`, and kubectl sends that as `3600000`.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().and_then(|float| float.to_string().parse::<i64>().ok()) {
+                *number = whole.into();
+            }
+        }
+        _ => {}
     }
 }
 

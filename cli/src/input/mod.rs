@@ -138,7 +138,7 @@ fn sort(file: &str, parts: Vec<Part>, namespace: &str) -> Vec<Result<Manifest, L
         Part::Read(item) => Manifest::new(origin(item.line), item, namespace),
         Part::Broken(broken) => Err(broken.left_out(origin(broken.line))),
     };
-    parts.into_par_iter().map(sort_one).collect()
+    parts.into_par_iter().flat_map_iter(json::flattened).map(sort_one).collect()
 }
 
 /// A YAML document, or one item of a Kubernetes list.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{MapAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
@@ -20,8 +20,9 @@ const DEEPEST: usize = 120;
 pub fn parts(mut text: &'static str, repeated_keys: DuplicateKeyPolicy) -> Vec<Part> {
     let (mut parts, mut lines_before) = (Vec::new(), 0);
     // A syntax error ends the parser's stream. kubectl goes on with the next document, so it is started again there.
-    while let Err(error) = read(text, repeated_keys, lines_before, &mut parts) {
-        let line = error.location().map_or(1, |at| at.line());
+    while let Err((error, last_read)) = read(text, repeated_keys, lines_before, &mut parts) {
+        let next_document = || last_read.map_or(1, |line| count_lines(&text[..document_around(text, line + 1).1]) + 2);
+        let line = error.location().map_or_else(next_document, |at| at.line());
         let (start, end) = document_around(text, line);
         let cause = UserMessageFormatter.format_message(&error).into_owned();
         parts.push(Part::Broken(Broken { line: lines_before + line, cause, text: &text[start..end] }));
@@ -31,14 +32,18 @@ pub fn parts(mut text: &'static str, repeated_keys: DuplicateKeyPolicy) -> Vec<P
     parts
 }
 
+/// An error comes with the line of the last document that was read, since not every error has a place.
 fn read(
     text: &str,
     repeated_keys: DuplicateKeyPolicy,
     lines_before: u64,
     parts: &mut Vec<Part>,
-) -> Result<(), Box<serde_saphyr::Error>> {
+) -> Result<(), (Box<serde_saphyr::Error>, Option<u64>)> {
+    let mut last_read = None;
     for document in serde_saphyr::iter_from_str_with_options::<Spanned<Written>>(text, options(repeated_keys)) {
-        let Spanned { value: Written { fields, items }, referenced, .. } = document?;
+        let Spanned { value: Written { fields, items }, referenced, .. } =
+            document.map_err(|error| (error.into(), last_read))?;
+        last_read = Some(referenced.line());
         let item = |line, Packed(json), implied| {
             Part::Read(Item { line: lines_before + line, json: Cow::Owned(json), implied })
         };
@@ -119,6 +124,15 @@ impl<'de> Deserialize<'de> for Written {
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a map of fields")
+            }
+
+            /// Such as a JSON patch or a playbook. Nothing in it is of use.
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Written, A::Error> {
+                IgnoredAny.visit_seq(list).map(|_| Written { fields: Value::Array(Vec::new()), items: None })
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Written, E> {
+                Ok(Written { fields: text.into(), items: None })
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Written, A::Error> {

@@ -10,7 +10,7 @@ use crate::live::{self, Connection, Contents, Purpose};
 use crate::{BAD_INPUT, FAILED, FailOn, Output};
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("where").args(["kubeconfig", "context"]).multiple(true).requires("cluster")))]
+#[command(group(ArgGroup::new("where").args(["kubeconfig", "context"]).multiple(true).requires("cluster").conflicts_with("manifests")))]
 #[command(after_help = "\
 Examples:
   pod-placement preview --settings settings.yaml manifests/ nodes.yaml

@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::outcome::Outcome;
 use crate::settings::{Loaded, strings};
 
-/// The findings that say which form of `highAvailability` suits the Nodes.
-const ON_THE_FORM: [&str; 2] = ["light-suits", "light-needs-zones"];
+/// The findings about the Nodes that matter even where `capacity` is off.
+const SAID_ONCE: [&str; 3] = ["light-suits", "light-needs-zones", NOT_CHECKED];
 
 #[derive(Serialize)]
 pub struct Note {
@@ -25,9 +25,9 @@ pub fn about(workloads: &[Outcome], loaded: &Loaded, cluster: &dyn Cluster) -> V
         message: format!("capacity was not checked, so a mistyped node label would pass: cannot read Nodes: {cause}"),
     });
     let on_nodes = || workloads.iter().flat_map(|outcome| &outcome.standing.on_nodes);
-    let form = ON_THE_FORM.into_iter().filter_map(|code| on_nodes().find(|finding| finding.code == code));
+    let advice = SAID_ONCE.into_iter().filter_map(|code| on_nodes().find(|finding| finding.code == code));
     (no_nodes.into_iter())
-        .chain(form.map(|finding| Note { code: finding.code, message: finding.to_string() }))
+        .chain(advice.map(|finding| Note { code: finding.code, message: finding.to_string() }))
         .chain(pending_anyway(workloads))
         .chain(unused_overrides(workloads, loaded))
         .chain(unused_exemptions(workloads, loaded))

@@ -24,6 +24,8 @@ fn nested(levels: usize) -> String {
     "Pulled: example.com/shop:1.0\nDigest: sha256:00ff\n---\nRelease \"shop\" has been upgraded."
 ))]
 #[case::unrendered(after(&WEB.replace("{name: web}", "\n  name: {{ .Release.Name }}")))]
+#[case::chatter_after(format!("{WEB}---\nHappy Helming!\n---\n\n---\n404\n---\n- {{op: add, value: {{apiVersion: v1, kind: Pod}}}}"))]
+#[case::odd_keys_after(format!("{WEB}---\napiVersion: v1\nkind: ConfigMap\ndata: {{[1]: a}}\n---\n{{? {{a: b}}: c}}\n---\n{{items: 7}}"))]
 #[case::directive(format!("apiVersion: v1\nkind: Service\n# {}\n...\n%YAML 1.2\n---\n{WEB}", "-".repeat(999)))]
 #[case::anchors(WEB.replace("{name: web}", "{name: web, labels: &own {app: web}}").replace("  labels: {app: web}", "  labels: {<<: *own}"))]
 #[case::repeated_label(WEB.replace("{app: web}", "{app: old, app: web}"))]
@@ -35,6 +37,8 @@ fn nested(levels: usize) -> String {
 #[case::json(format!("{:#}", yaml(WEB)).replace("  ", "\t"))]
 #[case::json_stream(format!("{}{}\n{{}}", json!({"apiVersion": "v1", "kind": "Service"}), yaml(WEB)))]
 #[case::list(list(&[yaml(WEB)]))]
+#[case::list_in_a_list(list(&[yaml(&list(&[yaml(WEB)])), yaml(&list(&[]))]))]
+#[case::helms_numbers(format!("{WEB}  replicas: 1e+00"))]
 #[case::typed_list(json!({"apiVersion": "apps/v1", "kind": "DeploymentList", "items": [web_with("{kind: null, apiVersion: null}")]}).to_string())]
 fn reads_files_as_people_save_them(#[case] input: impl AsRef<[u8]>) {
     let (clean, saved) = (run(PREVIEW, WEB), run(PREVIEW, input));
@@ -75,6 +79,7 @@ fn names_a_manifest_that_cannot_be_read_and_shows_the_rest(#[case] bad: String, 
 #[case::no_such_file("nowhere.yaml", "", "nowhere.yaml: No such file")]
 #[case::files_and_a_cluster("--cluster examples", "", "cannot be used with")]
 #[case::a_context_for_files("--context live", WEB, "--cluster")]
+#[case::a_context_beside_files("--context live examples", "", "cannot be used with")]
 #[case::no_such_kubeconfig("--cluster --kubeconfig nowhere", "", "cannot tell which cluster to read")]
 fn stops_where_there_is_nothing_to_show(#[case] path: &str, #[case] input: &str, #[case] expected: &str) {
     let done = run(&format!("{PREVIEW} {path}"), input);
