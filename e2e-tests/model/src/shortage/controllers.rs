@@ -47,8 +47,19 @@ impl Simulation {
         &self.pods
     }
 
+    /// Whether the scheduler or a controller has a step left, once the workload has these pods.
+    pub fn would_go_on(objects: &[Value], workload: &Value, pods: &[Value]) -> bool {
+        let mut cluster = Self::new(0);
+        cluster.add(objects);
+        Self { workload: workload.clone(), pods: pods.to_vec(), ..cluster }.step()
+    }
+
     fn settle(&mut self) {
-        while !self.workload.is_null() && (self.make_pod() || self.bind_pod() || self.remove_pod()) {}
+        while !self.workload.is_null() && self.step() {}
+    }
+
+    fn step(&mut self) -> bool {
+        self.make_pod() || self.bind_pod() || self.remove_pod()
     }
 
     fn is_new(&self, pod: &Value) -> bool {

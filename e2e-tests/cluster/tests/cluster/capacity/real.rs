@@ -12,18 +12,19 @@ use pod_placement_cli::request::text;
 use pod_placement_cluster_tests::objects::{app, merged, namespace};
 use pod_placement_cluster_tests::{Api, eventually};
 use pod_placement_model::meaning::{HOSTNAME, items};
-use pod_placement_model::shortage::replicas_of;
+use pod_placement_model::shortage::{Simulation, replicas_of};
 use serde_json::{Value, json};
 
 use super::trial::{Progress, Stage};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
-/// Longer than the scheduler and the controllers take over their next step.
-const QUIET: Duration = Duration::from_secs(3);
+/// For the scheduler and the controllers to take a step that the model does not foresee.
+const QUIET: Duration = Duration::from_secs(2);
 
 pub struct Fenced<'a> {
     api: &'a Api,
     name: &'a str,
+    objects: Vec<Value>,
     /// As it was last applied.
     workload: Option<Value>,
     has_pending_pods: bool,
@@ -32,7 +33,7 @@ pub struct Fenced<'a> {
 impl<'a> Fenced<'a> {
     pub async fn open(api: &'a Api, name: &'a str) -> Result<Self> {
         api.create(&namespace(name, json!({}))).await?;
-        Ok(Self { api, name, workload: None, has_pending_pods: false })
+        Ok(Self { api, name, objects: Vec::new(), workload: None, has_pending_pods: false })
     }
 
     /// Removes what would slow the scheduler down for the other clusters.
@@ -70,6 +71,7 @@ impl Stage for Fenced<'_> {
             false => object.clone(),
         };
         self.api.create_all(objects.iter().map(labelled)).await?;
+        self.objects.extend_from_slice(objects);
         match objects.iter().rfind(|object| object["kind"] == "Node") {
             Some(newest) if self.workload.is_none() => self.wait_for_the_scheduler(newest).await,
             _ => Ok(()),
@@ -106,7 +108,10 @@ impl Stage for Fenced<'_> {
             if last_change.0 != progress.pods {
                 *last_change = (progress.pods.clone(), Instant::now());
             }
-            let is_stuck = progress.pods.iter().any(is_turned_away) && last_change.1.elapsed() > QUIET;
+            // A busy scheduler may retry a pod much later, so the model must agree that nothing is left to do.
+            let is_stuck = progress.pods.iter().any(is_turned_away)
+                && last_change.1.elapsed() > QUIET
+                && !Simulation::would_go_on(&self.objects, workload, &Vec::from_iter(progress.pods.iter().map(unfenced)));
             ensure!(progress.is_done() || is_stuck, "the pods are still changing");
             progress.require(goal)
         };
@@ -114,6 +119,12 @@ impl Stage for Fenced<'_> {
         self.has_pending_pods = !progress.is_done();
         Ok(progress)
     }
+}
+
+fn unfenced(pod: &Value) -> Value {
+    let mut pod = pod.clone();
+    pod["spec"]["topologySpreadConstraints"].as_array_mut().map(Vec::pop);
+    pod
 }
 
 fn is_turned_away(pod: &Value) -> bool {
