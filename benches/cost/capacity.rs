@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use pod_placement_e2e::samples::{self, Sample};
 use pod_placement_e2e::{Meter, Module, in_repository, merged};
-use pod_placement_harness::request::{self, text};
 use pod_placement_harness::{Answer, Policy, SharedHost};
 use serde_json::{Value, json};
 
@@ -21,11 +20,11 @@ pub fn report() -> Result<()> {
 
 fn shortages(meter: &Meter) -> Result<()> {
     println!("\n| Nodes | Pods | Replicas | Time | Fuel | Memory |\n|{}", " ---: |".repeat(6));
-    for (nodes, pods, replicas) in [(500, 100, 1_000), (5_000, 1_000, 2_200), (5_000, 1_000, 2_000_000_000)] {
+    for (nodes, pods, replicas) in [(500, 100, 400), (5_000, 1_000, 3_300), (5_000, 1_000, 2_000_000_000)] {
         let host = samples::cluster_with(nodes, (0..pods).map(|index| samples::running_pod("db", index)).collect());
         let (cost, answer) = cost_of(meter, &samples::shortage(replicas), &host)?;
         // Otherwise the row would time something less.
-        ensure!(replicas < nodes as u32 || answer.warnings[0].contains("would stay Pending"), "{answer:?}");
+        ensure!(answer.warnings.iter().any(|it| it.contains("would stay Pending")), "{answer:?}");
         println!("| {nodes} | {pods} | {replicas} | {cost} |");
     }
     Ok(())
@@ -34,15 +33,8 @@ fn shortages(meter: &Meter) -> Result<()> {
 fn bindings(meter: &Meter) -> Result<()> {
     println!("\n| Siblings at a Binding | Time | Fuel | Memory |\n|{}", " ---: |".repeat(4));
     for siblings in [10, 100, 1_000, 5_000] {
-        let mut objects: Vec<_> = (0..siblings).map(|index| samples::running_pod("web", index)).collect();
-        let unbound = json!({"metadata": {"annotations": null}, "spec": {"nodeName": null}, "status": null});
-        let pod = merged(samples::running_pod("web", siblings), unbound);
-        let owner = json!({"kind": "ReplicaSet", "metadata": {"name": pod["metadata"]["ownerReferences"][0]["name"]}});
-        let request =
-            request::bind(text(&pod["metadata"]["name"]), text(&samples::node(0)["metadata"]["name"]), "shop");
-        objects.extend([merged(samples::deployment(&pod, siblings as u32 + 1), owner), pod]);
-        let sample = Sample { name: "binding", request, settings: json!({"highAvailability": true}) };
-        let (cost, answer) = cost_of(meter, &sample, &samples::cluster_with(1, objects))?;
+        let (sample, host) = samples::binding(siblings);
+        let (cost, answer) = cost_of(meter, &sample, &host)?;
         ensure!(!answer.patch.is_empty(), "the pod got no rank");
         println!("| {siblings} | {cost} |");
     }

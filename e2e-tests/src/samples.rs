@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use pod_placement_harness::{OfflineCluster, SharedHost, request};
+use pod_placement_harness::request::{self, text};
+use pod_placement_harness::{OfflineCluster, SharedHost};
 use serde_json::{Map, Value, json};
 
 use crate::merged;
@@ -124,6 +125,18 @@ pub fn shortage(replicas: u32) -> Sample {
         "antiAffinity": [{"topologyKey": "hostname", "type": "Required"}],
     });
     Sample { name: "capacity", request: request::create(deployment(&pod(0), replicas), "shop", Some("dev")), settings }
+}
+
+/// The Binding of a pod that has this many siblings, and its cluster.
+pub fn binding(siblings: usize) -> (Sample, SharedHost) {
+    let mut objects: Vec<_> = (0..siblings).map(|index| running_pod("web", index)).collect();
+    let unbound = json!({"metadata": {"annotations": null}, "spec": {"nodeName": null}, "status": null});
+    let pod = merged(running_pod("web", siblings), unbound);
+    let owner = json!({"kind": "ReplicaSet", "metadata": {"name": pod["metadata"]["ownerReferences"][0]["name"]}});
+    let request = request::bind(text(&pod["metadata"]["name"]), text(&node(0)["metadata"]["name"]), "shop");
+    objects.extend([merged(deployment(&pod, siblings as u32 + 1), owner), pod]);
+    let sample = Sample { name: "binding", request, settings: json!({"highAvailability": true}) };
+    (sample, cluster_with(1, objects))
 }
 
 /// A cluster of this many [`node`]s.

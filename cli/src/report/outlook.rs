@@ -121,7 +121,7 @@ fn added_only_to(pod: &Pod<'_>, other: &Pod<'_>) -> Vec<Drift> {
 
 /// How many `firstReplicas` it is within.
 fn floors(replica: &Replica<'_>) -> usize {
-    record::lines(&replica.resident.pod.annotations()).filter(|(rule, _)| *rule == FIRST_REPLICA).count()
+    record::lines(replica.resident.pod.annotations()).filter(|(rule, _)| *rule == FIRST_REPLICA).count()
 }
 
 /// In the replica's own revision, so that its rules count the replica's siblings.

@@ -3,6 +3,7 @@
 //! Most of a request's time is spent here. It is a crate so that the module can build it for speed, and
 //! everything else for size.
 
+mod entries;
 pub mod fault;
 mod quote;
 mod shape;
@@ -10,6 +11,7 @@ mod text;
 mod tree;
 mod typed;
 
+pub use entries::Entries;
 pub use fault::{Fault, Within};
 pub use quote::{Quoted, one_line};
 pub use shape::Shape;

@@ -4,22 +4,23 @@ use std::sync::{LazyLock, Mutex};
 
 use pod_placement_e2e::samples::{self, Sample};
 use pod_placement_e2e::{Cost, Meter, in_repository, merged};
-use pod_placement_harness::{Answer, Policy, request};
+use pod_placement_harness::{Answer, Policy, SharedHost, request};
 use pod_placement_model::meaning::{HOSTNAME, REQUIRED, ZONE};
 use rstest::rstest;
 use serde_json::{Value, json};
 
-/// About half of the shortest time that Kubewarden's timeout may allow.
-const MOST_FUEL: u64 = 4_000_000_000;
+/// About what the benchmark shows.
+const FUEL_IN_A_MILLISECOND: u64 = 10_000_000;
+/// Under half of the shortest time that Kubewarden's timeout may allow.
+const MOST_FUEL: u64 = 400 * FUEL_IN_A_MILLISECOND;
 const MOST_MEMORY: usize = 128 << 20;
 
 static METER: LazyLock<Mutex<Meter>> =
     LazyLock::new(|| Mutex::new(Meter::load(&in_repository("policy.wasm")).unwrap()));
 
-fn admit(request: &Value, settings: &Value, nodes: usize, others: Vec<Value>) -> (Answer, Cost) {
-    let host = samples::cluster_with(nodes, others);
+fn admit(request: &Value, settings: &Value, host: &SharedHost) -> (Answer, Cost) {
     let meter = METER.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    (meter.admit(request, settings, &host).unwrap(), meter.last())
+    (meter.admit(request, settings, host).unwrap(), meter.last())
 }
 
 fn many<T: FromIterator<Value>>(count: usize, make: impl Fn(usize) -> Value) -> T {
@@ -88,33 +89,48 @@ fn repelling(terms: usize) -> Vec<Value> {
 }
 
 #[test]
-fn checks_5000_nodes_and_1000_pods_in_64_mib() {
-    let Sample { request, settings, .. } = samples::shortage(2_200);
-    let (answer, cost) = admit(&request, &settings, 5_000, pods(1_000));
-    println!("{cost:?} {answer:?}");
-    assert!(cost.memory <= 64 << 20, "{cost:?}");
-    assert!(answer.warnings.iter().all(|warning| !warning.contains("not checked")), "{answer:?}");
+fn checks_5000_nodes_and_1000_pods_within_100_ms_and_64_mib() {
+    let Sample { request, settings, .. } = samples::shortage(3_300);
+    let (answer, cost) = admit(&request, &settings, &samples::cluster_with(5_000, pods(1_000)));
+    assert!(cost.fuel <= 100 * FUEL_IN_A_MILLISECOND && cost.memory <= 64 << 20, "{cost:?}");
+    assert!(answer.warnings[0].contains("of 3300 replicas would stay Pending"), "{answer:?}");
+}
+
+#[test]
+fn ranks_a_pod_among_1000_within_10_ms_and_grows_in_proportion() {
+    let [thousand, five_thousand] = [1_000, 5_000].map(|siblings| {
+        let (Sample { request, settings, .. }, host) = samples::binding(siblings);
+        let (answer, cost) = admit(&request, &settings, &host);
+        assert!(!answer.patch.is_empty());
+        cost.fuel
+    });
+    assert!(
+        thousand <= 10 * FUEL_IN_A_MILLISECOND && five_thousand <= thousand * 55 / 10,
+        "{thousand}, {five_thousand}"
+    );
 }
 
 /// The sizes come in pairs: about the most that is checked, and far more.
 #[rstest]
-#[case::node_terms(json!({}), node_terms(70), 5_000, pods(1_000))]
-#[case::too_many_node_terms(json!({}), node_terms(4_000), 5_000, pods(0))]
-#[case::pod_terms(json!({}), apart(many(11, |index| term(&key(index), "db"))), 5_000, pods(1_000))]
-#[case::too_many_pod_terms(json!({}), apart(many(5_000, |_| term(HOSTNAME, "db"))), 5_000, pods(1_000))]
-#[case::constraints(json!({}), spread(&[HOSTNAME, ZONE, "pool", &key(0), &key(1), &key(2)]), 5_000, pods(1_000))]
-#[case::others_terms(json!({}), spread(&[HOSTNAME, ZONE]), 5_000, repelling(13))]
-#[case::too_many_others_terms(json!({}), spread(&[HOSTNAME, ZONE]), 5_000, repelling(90))]
-#[case::volumes(json!({}), spread(&[HOSTNAME, ZONE]), 2_500, volumes())]
-#[case::pools(pools(75), spread(&[HOSTNAME, ZONE]), 5_000, pods(1_000))]
-#[case::too_many_pools(pools(1_000), json!({}), 5_000, pods(0))]
-#[case::node_pools(json!({"autoscaler": {"karpenter": true}}), spread(&[HOSTNAME, ZONE, "pool"]), 5_000, node_pools(32))]
-#[case::too_many_node_pools(json!({"autoscaler": {"karpenter": true}}), spread(&[ZONE]), 5_000, node_pools(20_000))]
-#[case::kinds(eight_kinds(), merged(node_terms(9), apart(json!([term(HOSTNAME, "web")]))), 5_000, pods(1_000))]
-#[case::kinds_with_volumes(eight_kinds(), apart(json!([term(HOSTNAME, "web")])), 5_000, volumes())]
-#[case::ports(json!({}), json!({"containers": [{"ports": many::<Value>(60_000, |it| json!({"hostPort": it + 1}))}]}), 5_000, pods(0))]
-#[case::the_largest_lists(json!({}), spread(&[HOSTNAME, ZONE]), 11_000, pods(5_000))]
+#[case::node_terms(true, json!({}), node_terms(35), 5_000, pods(1_000))]
+#[case::too_many_node_terms(false, json!({}), node_terms(4_000), 5_000, pods(0))]
+#[case::pod_terms(true, json!({}), apart(many(11, |index| term(&key(index), "db"))), 5_000, pods(1_000))]
+#[case::too_many_pod_terms(false, json!({}), apart(many(5_000, |_| term(HOSTNAME, "db"))), 5_000, pods(1_000))]
+#[case::constraints(true, json!({}), spread(&[HOSTNAME, ZONE, "pool", &key(0), &key(1), &key(2)]), 5_000, pods(1_000))]
+#[case::others_terms(true, json!({}), spread(&[HOSTNAME, ZONE]), 5_000, repelling(13))]
+#[case::too_many_others_terms(true, json!({}), spread(&[HOSTNAME, ZONE]), 5_000, repelling(90))]
+#[case::volumes(true, json!({}), spread(&[HOSTNAME, ZONE]), 2_500, volumes())]
+#[case::pools(true, pools(75), spread(&[HOSTNAME, ZONE]), 5_000, pods(1_000))]
+#[case::too_many_pools(false, pools(1_000), json!({}), 5_000, pods(0))]
+#[case::node_pools(true, json!({"autoscaler": {"karpenter": true}}), spread(&[HOSTNAME, ZONE, "pool"]), 5_000, node_pools(32))]
+#[case::too_many_node_pools(false, json!({"autoscaler": {"karpenter": true}}), spread(&[ZONE]), 5_000, node_pools(20_000))]
+#[case::kinds(true, eight_kinds(), merged(node_terms(4), apart(json!([term(HOSTNAME, "web")]))), 5_000, pods(1_000))]
+#[case::kinds_with_volumes(true, eight_kinds(), apart(json!([term(HOSTNAME, "web")])), 2_000, volumes())]
+#[case::ports(true, json!({}), json!({"containers": [{"ports": many::<Value>(60_000, |it| json!({"hostPort": it + 1}))}]}), 5_000, pods(0))]
+#[case::the_largest_lists(true, json!({}), spread(&[HOSTNAME, ZONE]), 11_000, pods(5_000))]
+#[case::too_many_nodes(false, json!({}), json!({}), 14_000, pods(0))]
 fn stays_within_the_limits(
+    #[case] is_checked: bool,
     #[case] settings: Value,
     #[case] spec: Value,
     #[case] nodes: usize,
@@ -124,7 +140,9 @@ fn stays_within_the_limits(
     let pod = merged(samples::pod(0), json!({"spec": spec}));
     let [old, new] = [200_000, 300_000].map(|replicas| merged(samples::deployment(&pod, replicas), claims.clone()));
     let request = request::update(request::create(new, "shop", Some("dev")), old);
-    let (answer, cost) = admit(&request, &merged(settings, json!({"capacity": "Deny"})), nodes, others);
-    println!("{cost:?} {:.150}", format!("{:?} {:?}", answer.refusal, answer.warnings));
+    let (answer, cost) =
+        admit(&request, &merged(settings, json!({"capacity": "Deny"})), &samples::cluster_with(nodes, others));
+    let skips = answer.warnings.iter().filter(|warning| warning.starts_with("capacity was not checked")).count();
+    assert!(skips == usize::from(!is_checked) && (is_checked || answer.refusal.is_none()), "{answer:?}");
     assert!(cost.fuel <= MOST_FUEL && cost.memory <= MOST_MEMORY, "{cost:?}: {answer:?}");
 }

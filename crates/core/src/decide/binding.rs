@@ -50,7 +50,7 @@ fn siblings<'p>(name: &str, owner: &Owner<'_>, pods: &'p [RunningPod<'p>], domai
             siblings.unseen += usize::from(is_ahead);
             continue;
         };
-        let ranked = scale_down::read_rank(&pod.annotations()).map(|(domain, rank)| (domain, Some(rank)));
+        let ranked = scale_down::read_rank(pod.annotations()).map(|(domain, rank)| (domain, Some(rank)));
         match ranked.or_else(|| Some((domains.of(node)?, None))) {
             Some(place) => siblings.bound.push(place),
             None => siblings.unseen += 1,

@@ -72,9 +72,9 @@ fn check_alone(object: &Object<'_>, count: u32, since: Since<'_>, context: &Cont
     }
     for kind in kinds::of(object, count, context)?.iter().take(MOST_KINDS) {
         let placed = rules::place(kind.pod.clone(), &kind.settings, context.circumstances(None));
-        decision
-            .findings
-            .extend(enforced(check(&placed, kind, count, since, context)?, &kind.settings, context).findings);
+        let mut findings = enforced(check(&placed, kind, count, since, context)?, &kind.settings, context).findings;
+        findings.retain(|new| new.shortage.is_some() || decision.findings.iter().all(|it| it.message != new.message));
+        decision.findings.append(&mut findings);
     }
     Ok(decision)
 }

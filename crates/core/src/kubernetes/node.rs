@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Display};
 
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::{Effect, Labels, Quantity};
-use crate::json::Text;
+use crate::json::{Entries, Text};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(from = "Written<'a>", bound = "'de: 'a")]
@@ -84,32 +83,7 @@ struct Spec<'a> {
 #[derive(Deserialize)]
 #[serde(bound = "'de: 'a")]
 struct Status<'a> {
-    allocatable: Option<Amounts<'a>>,
-}
-
-/// A node has so few that a list is quicker than a map, both to read and to search.
-#[derive(Default)]
-struct Amounts<'a>(Vec<(Text<'a>, Quantity)>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Amounts<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de: 'a, 'a> Visitor<'de> for Amounts<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a map")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
+    allocatable: Option<Entries<'a, Quantity>>,
 }
 
 impl<'a> From<Written<'a>> for Node<'a> {
@@ -120,7 +94,7 @@ impl<'a> From<Written<'a>> for Node<'a> {
             labels: metadata.labels,
             taints: spec.taints.into_iter().flatten().filter(Taint::repels).collect(),
             cordoned: spec.unschedulable == Some(true),
-            allocatable: status.and_then(|status| status.allocatable).unwrap_or_default().0,
+            allocatable: status.and_then(|status| status.allocatable).map_or(Vec::new(), |amounts| amounts.0),
         }
     }
 }

@@ -26,7 +26,7 @@ struct Metadata<'a> {
     name: Text<'a>,
     namespace: Text<'a>,
     labels: Labels<'a>,
-    annotations: Raw<'a>,
+    annotations: Labels<'a>,
     owner_references: Option<Vec<Owner<'a>>>,
     resource_version: Text<'a>,
     deletion_timestamp: Text<'a>,
@@ -63,8 +63,8 @@ impl<'a> RunningPod<'a> {
         &self.metadata.labels
     }
 
-    pub fn annotations(&self) -> Labels<'a> {
-        self.metadata.annotations.read_or_default()
+    pub fn annotations(&self) -> &Labels<'a> {
+        &self.metadata.annotations
     }
 
     pub fn controller(&self) -> Option<&Owner<'a>> {

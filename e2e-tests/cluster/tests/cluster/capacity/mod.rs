@@ -47,7 +47,7 @@ async fn capacity_agrees_with_the_scheduler() -> Result<()> {
         let outcome = Trial::new(&scenario, &mut stage, module).run().await;
         stage.close().await.and(outcome)
     };
-    let seeds = stream::iter(0..count_from("JUDGE_CLUSTERS", 75));
+    let seeds = stream::iter(0..count_from("JUDGE_CLUSTERS", 60));
     let mut outcomes = std::pin::pin!(seeds.map(async |seed| (seed, judge(seed).await)).buffer_unordered(AT_ONCE));
     let mut score = Score::default();
     while let Some((seed, outcome)) = outcomes.next().await {

@@ -111,7 +111,11 @@ impl Stage for Fenced<'_> {
             // A busy scheduler may retry a pod much later, so the model must agree that nothing is left to do.
             let is_stuck = progress.pods.iter().any(is_turned_away)
                 && last_change.1.elapsed() > QUIET
-                && !Simulation::would_go_on(&self.objects, workload, &Vec::from_iter(progress.pods.iter().map(unfenced)));
+                && !Simulation::would_go_on(
+                    &self.objects,
+                    workload,
+                    &Vec::from_iter(progress.pods.iter().map(unfenced)),
+                );
             ensure!(progress.is_done() || is_stuck, "the pods are still changing");
             progress.require(goal)
         };
