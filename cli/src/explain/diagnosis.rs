@@ -53,6 +53,7 @@ impl Diagnosis {
     pub fn new(attempt: &Attempt<'_>) -> Self {
         let groups = attempt.groups();
         let fits = groups.iter().any(|group| group.blocker.is_none());
+        let remedy = attempt.remedy(&groups);
         let groups = groups.iter().map(|group| NodeGroup {
             code: group.blocker.as_ref().map_or("fits", Blocker::code),
             message: attempt.describe(group),
@@ -66,7 +67,7 @@ impl Diagnosis {
                 _ => None,
             },
         });
-        Self { fits, groups: groups.collect(), remedy: attempt.remedy(), doubts: Vec::new(), scheduler: None }
+        Self { fits, groups: groups.collect(), remedy, doubts: Vec::new(), scheduler: None }
     }
 
     pub fn in_short(&self) -> String {

@@ -51,6 +51,11 @@ enum Format {
 pub fn run(arguments: &Arguments) -> Result<Output> {
     Survey::take(&arguments.source.load(&arguments.files, Purpose::Placement)?, |survey| {
         ensure!(!survey.site.nodes.is_empty(), "the input has no Nodes; add the output of `kubectl get nodes -o json`");
+        let has_pods = survey.material.input.stored().any(|each| each.kind == "Pod");
+        ensure!(
+            has_pods || arguments.files.is_empty(),
+            "the input has no Pods; add the output of `kubectl get pods -A -o json`"
+        );
         let report = Report::new(survey, in_parallel(&survey.workloads, |workload| checks::examine(survey, workload))?);
         let text = match arguments.output {
             Format::Text => text::Text(&report).to_string(),

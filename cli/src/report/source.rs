@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pod_placement_core::Settings;
 use pod_placement_core::kubernetes::names::ZONE;
+use pod_placement_core::message::Quoted;
 
-use crate::input::Input;
+use crate::input::{Input, Manifest};
 use crate::live::{self, Connection, Contents, Gap, Purpose};
 use crate::settings;
 
@@ -41,17 +42,20 @@ impl Source {
     pub fn load(&self, files: &[PathBuf], purpose: Purpose) -> Result<Material<'_>> {
         let loaded = self.settings.as_deref().map(settings::read).transpose()?;
         let namespace = self.namespace.as_deref();
-        let (input, gaps, has_all_claims) = if files.is_empty() {
+        let (mut input, gaps, has_all_claims) = if files.is_empty() {
             let Contents { input, gaps } = live::read(&self.connection, namespace, purpose)?;
             let has_all_claims = gaps.iter().all(|gap| gap.resource != "persistentvolumeclaims");
             (input, gaps, has_all_claims)
         } else {
             let _progress = live::spinner().with_message("Reading the input");
-            let mut input = Input::read(files, namespace.unwrap_or("default"))?;
-            input.assume_namespaces();
+            let input = Input::read(files, namespace.unwrap_or("default"))?;
             let has_claims = input.manifests.iter().any(|each| each.id.kind == "PersistentVolumeClaim");
             (input, Vec::new(), has_claims)
         };
+        if gaps.iter().all(|gap| gap.resource != "namespaces") {
+            namespace.into_iter().try_for_each(|name| check_namespace(&input, name))?;
+            input.assume_namespaces();
+        }
         let from_settings = loaded.as_ref().and_then(|loaded| loaded.written["zoneKey"].as_str());
         Ok(Material {
             input,
@@ -63,4 +67,13 @@ impl Source {
             connection: &self.connection,
         })
     }
+}
+
+/// A mistyped name must not pass for a namespace with nothing at risk.
+fn check_namespace(input: &Input, name: &str) -> Result<()> {
+    let shows_it = |Manifest { id, is_workload, .. }: &Manifest| {
+        if *is_workload { id.namespace == name } else { id.kind == "Namespace" && id.name == name }
+    };
+    ensure!(input.manifests.iter().any(shows_it), "there is no namespace {}", Quoted(name));
+    Ok(())
 }

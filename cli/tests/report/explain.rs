@@ -22,6 +22,7 @@ fn tainted(key: &str) -> Cluster {
 #[case::anothers_anti_affinity(nodes("a1").workload("Job", "db", "a1", ONE_PER_NODE).web("-", "{}"), &["affinity"], "add a node")]
 #[case::affinity(nodes("a1").web("-", BESIDE_DB), &["affinity"], "make the required pod affinity preferred")]
 #[case::spread(nodes("a1 b1").patch("b1", CORDONED).web("a1 -", HARD_ZONES), &["taint", "spread"], "uncordon \"b1\"")]
+#[case::full_and_cordoned(nodes("a1").patch("a1", CORDONED).web("a1 -", THREE_CPUS), &["taint"], "mend: add a node like")]
 #[case::port(nodes("a1").web("a1 -", PORT), &["resources"], "add a node like")]
 #[case::full(nodes("a1").web("a1 -", THREE_CPUS), &["resources"], "add a node like")]
 #[case::nearly_enough(

@@ -38,6 +38,7 @@ fn names_stay_text_in_a_terminal(#[case] name: &str, #[case] words: &str) {
 
 #[rstest]
 #[case::no_nodes(nodes("").web("a1", "{}"), "the input has no Nodes")]
+#[case::no_pods(three_zones().web("", "{}"), "the input has no Pods")]
 #[case::bad_settings(three_zones().settings("highAvailabilty: true"), "invalid settings")]
 #[case::bad_node(three_zones().patch("a1", "spec: {taints: 1}"), "cannot read the Nodes: \"a1\"")]
 fn stops_at_bad_input(#[case] cluster: Cluster, #[case] words: &str) {
@@ -52,8 +53,10 @@ fn reports_the_rest_beside_a_pod_that_cannot_be_read() {
     assert_eq!(run.code, 2);
 }
 
-#[test]
-fn names_a_kubeconfig_that_is_not_there() {
-    let run = Run::of(&["report", "--kubeconfig", "missing.yaml"]);
-    assert!(run.errors.contains("missing.yaml") && run.code == 2, "{}", run.errors);
+#[rstest]
+#[case::kubeconfig(&["report", "--kubeconfig", "missing.yaml"], "missing.yaml")]
+#[case::namespace(&["report", "-n", "shpo", EXAMPLE], "there is no namespace \"shpo\"")]
+fn names_what_is_not_there(#[case] arguments: &[&str], #[case] words: &str) {
+    let run = Run::of(arguments);
+    assert!(run.errors.contains(words) && run.code == 2, "{}", run.errors);
 }

@@ -38,7 +38,7 @@ impl Stranded {
             let attempt = Attempt::new(&survey.site, successor.clone(), &mounts).replacing(&replica.resident);
             let keeps_its_place = !gains_hard_rule && attempt.suits(node);
             let volumes = || format!("{:?}", Vec::from_iter(mounts.iter().map(|mount| &mount.nodes)));
-            if !keeps_its_place && tried.insert(volumes()) && !attempt.fits() {
+            if !keeps_its_place && tried.insert(volumes()) && attempt.open_node().is_none() {
                 return Some(Self::One(Diagnosis::new(&attempt)));
             }
         }

@@ -92,7 +92,7 @@ impl Attempt<'_> {
     /// The largest first.
     pub fn groups(&self) -> Vec<Group<'_>> {
         let mut groups = BTreeMap::new();
-        for (node, blocker) in self.verdicts() {
+        for (node, blocker) in self.with_verdicts(|verdicts| Vec::from_iter(verdicts)) {
             // One of the pods that repel it stands for them all.
             let key = match blocker.clone() {
                 Some(Blocker::OthersTerm(_)) => Some(Blocker::OthersTerm(String::new())),

@@ -12,17 +12,20 @@ pub use blocker::{Blocker, Group};
 pub use remedy::{Remedy, Step};
 pub use site::{Resident, Site};
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ptr;
 use std::rc::Rc;
 
 use super::crowd::Crowd;
 use super::division::Division;
-use super::filter::{Filter, Obstacle, Slot, Tolerance};
+use super::filter::{Filter, Obstacle, Tolerance};
 use super::problem::{Neighbours, Problem};
 use crate::kubernetes::{Node, NodeSelection, Pod, Quantity, RunningPod};
 use company::Company;
-use site::NewNode;
+use site::{Load, NewNode};
+
+type Verdict<'a> = (&'a Node<'a>, Option<Blocker>);
 
 /// A claim that the pod mounts, and the nodes that can attach its volume.
 #[derive(Clone, Debug)]
@@ -59,41 +62,39 @@ impl<'a> Attempt<'a> {
         self
     }
 
-    /// Each node, with the first thing that rules it out.
-    fn verdicts(&self) -> Vec<(&Node<'_>, Option<Blocker>)> {
+    /// Gives `look` each node with the first thing that rules it out, judged only as it is asked for.
+    fn with_verdicts<'s, T>(&'s self, look: impl FnOnce(&mut dyn Iterator<Item = Verdict<'s>>) -> T) -> T {
         let others = self.others();
-        let nodes = self.site.nodes.iter().chain(self.added.iter().map(|new| &new.node));
-        let (crowded, slots) = (self.problem(&others), self.slots(nodes.clone()));
+        let nodes = self.added.iter().map(|new| &new.node).chain(self.site.nodes);
+        let (crowded, filter) = (self.problem(&others), self.filter());
         let (crowd, company) = (Crowd::new(&crowded), Company::new(&self.pod, &others, self.site));
+        let slots = LazyCell::new(|| Vec::from_iter(nodes.clone().map(|node| filter.slot(node))));
         let hard = self.pod.spread.iter().enumerate().filter(|(_, it)| it.rule.is_hard());
-        let skews: Vec<_> = hard
-            .map(|(index, it)| {
-                (index, too_full(&Division::of_constraint(it, &slots, crowded.neighbours, self.pod.namespace)))
-            })
-            .collect();
-        let blocker = |(place, slot): (usize, &Slot<'_>)| {
-            let node = slot.node;
-            (self.by_rules(slot))
+        let divide = |constraint| Division::of_constraint(constraint, &slots, crowded.neighbours, self.pod.namespace);
+        let skews: Vec<_> = hard.map(|(index, constraint)| (index, too_full(&divide(constraint)))).collect();
+        look(&mut nodes.clone().enumerate().map(|(place, node)| {
+            let blocker = (self.by_rules(&filter, node))
                 .or_else(|| company.lacking(node).map(Blocker::Affinity))
                 .or_else(|| self.by_volumes(node))
                 .or_else(|| Blocker::of(crowd.repels(node)?, &self.pod))
                 .or_else(|| skews.iter().find(|(_, too_full)| too_full[place]).map(|&(index, _)| Blocker::Skew(index)))
                 .or_else(|| self.by_ports(node))
-                .or_else(|| self.by_resources(node))
-        };
-        nodes.zip(slots.iter().enumerate().map(blocker)).collect()
+                .or_else(|| self.by_resources(node));
+            (node, blocker)
+        }))
     }
 
-    pub fn fits(&self) -> bool {
-        self.verdicts().iter().any(|(_, blocker)| blocker.is_none())
+    /// The first node that would take the pod.
+    pub fn open_node(&self) -> Option<&Node<'_>> {
+        self.with_verdicts(|verdicts| verdicts.filter_map(|(node, blocker)| blocker.is_none().then_some(node)).next())
     }
 
     /// The indexes of the nodes that the pod's selection, tolerations and required affinity allow.
     pub fn admitting(&self) -> Vec<usize> {
         let others = if self.pod.affinity.required.is_empty() { Vec::new() } else { self.others() };
-        let company = Company::new(&self.pod, &others, self.site);
-        let admits = |slot: &Slot<'_>| self.by_rules(slot).is_none() && company.lacking(slot.node).is_none();
-        self.slots(self.site.nodes).iter().enumerate().filter(|(_, slot)| admits(slot)).map(|it| it.0).collect()
+        let (company, filter) = (Company::new(&self.pod, &others, self.site), self.filter());
+        let admits = |node| self.by_rules(&filter, node).is_none() && company.lacking(node).is_none();
+        self.site.nodes.iter().enumerate().filter(|(_, node)| admits(node)).map(|(index, _)| index).collect()
     }
 
     pub fn can_mount(&self, node: &Node<'_>) -> bool {
@@ -106,7 +107,7 @@ impl<'a> Attempt<'a> {
 
     /// Whether this node would take the pod, but for the rules between pods.
     pub fn suits(&self, node: &Node<'_>) -> bool {
-        self.by_rules(&self.slots([node])[0]).is_none() && self.can_mount(node)
+        self.by_rules(&self.filter(), node).is_none() && self.can_mount(node)
     }
 
     /// Of this many such pods, how many would stay Pending even if the cluster were empty.
@@ -127,9 +128,8 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn slots<'s>(&'s self, nodes: impl IntoIterator<Item = &'s Node<'s>>) -> Vec<Slot<'s>> {
-        let filter = Filter::new(&self.problem(&[]), Tolerance::AsWritten);
-        nodes.into_iter().map(|node| filter.slot(node)).collect()
+    fn filter(&self) -> Filter<'_> {
+        Filter::new(&self.problem(&[]), Tolerance::AsWritten)
     }
 
     fn others(&self) -> Vec<&'a RunningPod<'a>> {
@@ -140,9 +140,13 @@ impl<'a> Attempt<'a> {
         self.gone.iter().any(|gone| ptr::eq(*gone, resident))
     }
 
-    fn by_rules(&self, slot: &Slot<'_>) -> Option<Blocker> {
+    fn by_rules(&self, filter: &Filter<'_>, node: &Node<'_>) -> Option<Blocker> {
         // What is free says more than the size of the node, and comes last.
-        slot.obstacle.filter(|it| !matches!(it, Obstacle::TooSmall(_))).and_then(|it| Blocker::of(it, &self.pod))
+        filter
+            .slot(node)
+            .obstacle
+            .filter(|it| !matches!(it, Obstacle::TooSmall(_)))
+            .and_then(|it| Blocker::of(it, &self.pod))
     }
 
     fn by_volumes(&self, node: &Node<'_>) -> Option<Blocker> {
@@ -154,7 +158,7 @@ impl<'a> Attempt<'a> {
 
     fn by_ports(&self, node: &Node<'_>) -> Option<Blocker> {
         self.pod.demand().host_ports.iter().find_map(|port| {
-            let mut staying = self.residents(node).iter().filter(|it| !self.is_gone(it));
+            let mut staying = self.load(node)?.residents.iter().filter(|it| !self.is_gone(it));
             staying
                 .any(|it| it.demand.host_ports.iter().any(|it| it.conflicts_with(port)))
                 .then(|| Blocker::HostPort(port.clone()))
@@ -167,20 +171,13 @@ impl<'a> Attempt<'a> {
         lacking.map(|(name, _)| Blocker::Resource(name.clone()))
     }
 
-    fn as_added(&self, node: &Node<'_>) -> Option<&NewNode<'a>> {
-        self.added.as_deref().filter(|new| *new.node.name == *node.name)
-    }
-
-    fn residents(&self, node: &Node<'_>) -> &[&'a Resident<'a>] {
-        self.as_added(node).map_or_else(|| self.site.on(node), |new| &new.daemons)
+    fn load(&self, node: &Node<'_>) -> Option<&Load<'a>> {
+        self.site.load(node).or(self.added.as_ref().map(|new| &new.load))
     }
 
     /// None where the node's size is not known.
     fn free(&self, node: &Node<'_>, resource: &str) -> Option<Quantity> {
-        let used = match self.as_added(node) {
-            Some(new) => new.daemons.iter().fold(Quantity::ZERO, |used, it| used + it.takes(resource)),
-            None => self.site.used(node, resource),
-        };
+        let used = self.load(node)?.used(resource);
         let leaving = self.gone.iter().filter(|it| it.pod.node_name() == Some(&node.name));
         Some(node.has_of(resource)?.less(leaving.fold(used, |used, it| used.less(it.takes(resource)))))
     }

@@ -1,21 +1,21 @@
 //! Finds the smallest change that places a pod, by making changes and trying again.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::site::CONDITION;
 use super::{Attempt, Blocker, Group};
 use crate::kubernetes::names::{UNSCHEDULABLE, ZONE};
-use crate::kubernetes::{Effect, Quantity, Requirement, Strength, Toleration};
+use crate::kubernetes::{Effect, Node, Quantity, Requirement, Strength, Toleration};
 use crate::message::Quoted;
 
 /// Each is a pass over the nodes.
 const MOST_TRIES: usize = 200;
 /// In which a new node is tried, for one group.
 const MOST_ZONES: usize = 6;
-/// Of the taints that Kubernetes gives a node that is unwell. To tolerate one would place the pod, and not run it.
-const CONDITION: &str = "node.kubernetes.io/";
 
 /// The least drastic first. An index is into the pod's constraints, or into its required terms of that kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,6 +34,17 @@ pub enum Step {
     MovePod { name: String },
 }
 
+impl Step {
+    /// A step that changes a node is told as a change to the node that takes the pod.
+    fn bears_on(&self, node: &Node<'_>) -> bool {
+        match self {
+            Self::Uncordon => node.cordoned,
+            Self::Repair { taint } => node.taints.iter().any(|it| *it.key == **taint),
+            _ => true,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Remedy {
     /// All are needed.
@@ -45,25 +56,35 @@ pub struct Remedy {
 
 impl Attempt<'_> {
     /// The fewest steps, and of those the least drastic. None if it fits as it is, or if no steps were found.
-    pub fn remedy(&self) -> Option<Remedy> {
-        let (mut queue, mut seen) = (VecDeque::from([(BTreeSet::new(), self.clone())]), BTreeSet::new());
-        for _ in 0..MOST_TRIES {
-            let (steps, attempt) = queue.pop_front()?;
-            let groups = attempt.groups();
-            if let Some(open) = groups.iter().find(|group| group.blocker.is_none()) {
-                return (!steps.is_empty()).then(|| self.worded(Vec::from_iter(steps), &open.nodes[0].name));
-            }
-            let mut next: Vec<_> = groups.iter().filter_map(|group| attempt.step_past(group)).collect();
-            next.extend(groups.iter().flat_map(|group| attempt.with_new_nodes(group)));
-            next.sort_by(|left, right| left.0.cmp(&right.0));
+    /// `groups` are its own.
+    pub fn remedy(&self, groups: &[Group<'_>]) -> Option<Remedy> {
+        if groups.iter().any(|group| group.blocker.is_none()) {
+            return None;
+        }
+        let (mut failed, mut seen) = (VecDeque::new(), BTreeSet::new());
+        let (mut so_far, mut next) = (BTreeSet::new(), self.next_steps(groups));
+        while seen.len() < MOST_TRIES {
             for (step, attempt) in next {
-                let mut steps = steps.clone();
+                let mut steps = so_far.clone();
                 if steps.insert(step) && seen.insert(steps.clone()) {
-                    queue.push_back((steps, attempt));
+                    if let Some(open) = attempt.open_node().filter(|open| steps.iter().all(|step| step.bears_on(open)))
+                    {
+                        return Some(self.worded(Vec::from_iter(steps), &open.name));
+                    }
+                    failed.push_back((steps, attempt));
                 }
             }
+            let (steps, attempt) = failed.pop_front()?;
+            (so_far, next) = (steps, attempt.next_steps(&attempt.groups()));
         }
         None
+    }
+
+    fn next_steps(&self, groups: &[Group<'_>]) -> Vec<(Step, Self)> {
+        let mut next: Vec<_> = groups.iter().filter_map(|group| self.step_past(group)).collect();
+        next.extend(groups.iter().flat_map(|group| self.with_new_nodes(group)));
+        next.sort_by(|left, right| left.0.cmp(&right.0));
+        next
     }
 
     /// The step that lifts the group's blocker, and the attempt after it. No rule changes its index.
@@ -85,6 +106,7 @@ impl Attempt<'_> {
                 pod.tolerations.push(Toleration::exists(UNSCHEDULABLE, Effect::NoSchedule));
                 Step::Uncordon
             }
+            // To tolerate it would place the pod, and not run it.
             Blocker::Taint(toleration) if toleration.key.starts_with(CONDITION) => {
                 pod.tolerations.push(Toleration::exists(&toleration.key, Effect::Any));
                 Step::Repair { taint: toleration.key }
@@ -123,19 +145,21 @@ impl Attempt<'_> {
         Some((step, after))
     }
 
-    /// Where other pods are in the way: a node like the group's largest, for each of its zones.
+    /// Where other pods or a cordon are in the way: a node like the group's largest, for each of its zones.
     fn with_new_nodes(&self, group: &Group<'_>) -> Vec<(Step, Self)> {
-        use Blocker::{HostPort, OthersTerm, OwnTerm, Resource, Skew};
+        use Blocker::{Cordon, HostPort, OthersTerm, OwnTerm, Resource, Skew};
         let resource = match &group.blocker {
             _ if self.added.is_some() => return Vec::new(),
             Some(Resource(name)) => name,
-            Some(HostPort(_) | OwnTerm(_) | OthersTerm(_) | Skew(_)) => "cpu",
+            Some(Cordon | HostPort(_) | OwnTerm(_) | OthersTerm(_) | Skew(_)) => "cpu",
             _ => return Vec::new(),
         };
-        let mut by_size = Vec::from_iter(group.nodes.iter().rev());
-        by_size.sort_by_cached_key(|node| node.has_of(resource));
-        let largest: BTreeMap<_, _> = by_size.into_iter().map(|node| (node.labels.get(ZONE), &*node.name)).collect();
-        let add = |like: &str| {
+        let mut largest = BTreeMap::new();
+        for node in &group.nodes {
+            let own = (node.has_of(resource), Reverse(&*node.name));
+            largest.entry(node.labels.get(ZONE)).and_modify(|so_far| *so_far = own.max(*so_far)).or_insert(own);
+        }
+        let add = |(_, Reverse(like)): (_, Reverse<&str>)| {
             let added = self.site.new_node(like).map(Rc::new);
             (Step::AddNode { like: like.to_owned() }, Self { added, ..self.clone() })
         };

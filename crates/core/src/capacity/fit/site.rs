@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use crate::kubernetes::names::HOSTNAME;
 use crate::kubernetes::{Demand, Node, Pod, Quantity, RunningPod};
 
+/// Starts the key of each taint that Kubernetes gives a node that is cordoned or unwell.
+pub(super) const CONDITION: &str = "node.kubernetes.io/";
+
 /// A live pod, with what it takes from its node.
 pub struct Resident<'a> {
     pub pod: RunningPod<'a>,
@@ -21,36 +24,51 @@ impl Resident<'_> {
     }
 }
 
-/// A node like one that exists, as it would be on joining.
+/// The pods on one node, and what they take together.
+#[derive(Clone, Default)]
+pub(super) struct Load<'a> {
+    pub residents: Vec<&'a Resident<'a>>,
+    used: BTreeMap<&'a str, Quantity>,
+}
+
+impl<'a> Load<'a> {
+    pub fn used(&self, resource: &str) -> Quantity {
+        self.used.get(resource).copied().unwrap_or_default()
+    }
+
+    fn add(&mut self, resident: &'a Resident<'a>) {
+        self.residents.push(resident);
+        for resource in resident.demand.requests.keys().map(String::as_str).chain(["pods"]) {
+            self.used.insert(resource, self.used(resource) + resident.takes(resource));
+        }
+    }
+}
+
+/// A node like one that exists, as it would be on joining: with its DaemonSets' pods.
 pub(super) struct NewNode<'a> {
     pub node: Node<'a>,
-    pub daemons: Vec<&'a Resident<'a>>,
+    pub load: Load<'a>,
 }
 
 #[derive(Default)]
 pub struct Site<'a> {
     pub nodes: &'a [Node<'a>],
-    by_name: HashMap<&'a str, &'a Node<'a>>,
-    by_node: HashMap<&'a str, Vec<&'a Resident<'a>>>,
-    /// By node and resource.
-    used: HashMap<(&'a str, &'a str), Quantity>,
+    /// One for each node.
+    loads: Vec<Load<'a>>,
+    by_name: HashMap<&'a str, usize>,
     by_namespace: BTreeMap<&'a str, Vec<&'a Resident<'a>>>,
     /// Those whose required anti-affinity looks beyond their own namespace.
     far_reaching: Vec<&'a Resident<'a>>,
 }
 
 impl<'a> Site<'a> {
-    /// Pods that are not bound are left out.
+    /// Pods that are on none of the nodes are left out.
     pub fn new(nodes: &'a [Node<'a>], residents: impl IntoIterator<Item = &'a Resident<'a>>) -> Self {
-        let by_name = nodes.iter().map(|node| (&*node.name, node)).collect();
-        let mut site = Self { nodes, by_name, ..Self::default() };
+        let by_name = nodes.iter().map(|node| &*node.name).zip(0..).collect();
+        let mut site = Self { nodes, loads: vec![Load::default(); nodes.len()], by_name, ..Self::default() };
         for resident in residents {
-            let Some(node) = resident.pod.node_name() else { continue };
-            site.by_node.entry(node).or_default().push(resident);
-            for resource in resident.demand.requests.keys().map(String::as_str).chain(["pods"]) {
-                let used = site.used.entry((node, resource)).or_default();
-                *used = *used + resident.takes(resource);
-            }
+            let Some(&node) = resident.pod.node_name().and_then(|name| site.by_name.get(name)) else { continue };
+            site.loads[node].add(resident);
             site.by_namespace.entry(resident.namespace).or_default().push(resident);
             let terms = resident.pod.repelling_terms(resident.namespace);
             site.far_reaching.extend(terms.iter().any(|it| !it.looks_only_in(resident.namespace)).then_some(resident));
@@ -59,26 +77,27 @@ impl<'a> Site<'a> {
     }
 
     pub fn node_of(&self, pod: &RunningPod<'_>) -> Option<&'a Node<'a>> {
-        self.by_name.get(pod.node_name()?).copied()
+        Some(&self.nodes[*self.by_name.get(pod.node_name()?)?])
     }
 
-    pub(super) fn on(&self, node: &Node<'_>) -> &[&'a Resident<'a>] {
-        self.by_node.get(&*node.name).map_or(&[], Vec::as_slice)
+    /// None unless the node is one of `nodes`.
+    pub(super) fn load(&self, node: &Node<'_>) -> Option<&Load<'a>> {
+        Some(&self.loads[self.nodes.element_offset(node)?])
     }
 
     pub(super) fn new_node(&self, like: &str) -> Option<NewNode<'a>> {
         // No real node can have this name.
         const NAME: &str = "(new)";
-        let mut node = Node::clone(self.by_name.get(like)?);
+        let index = *self.by_name.get(like)?;
+        let mut new = NewNode {
+            node: Node { name: NAME.into(), cordoned: false, ..self.nodes[index].clone() },
+            load: Load::default(),
+        };
+        new.node.labels.insert(HOSTNAME, NAME);
+        new.node.taints.retain(|taint| !taint.key.starts_with(CONDITION));
         let is_daemon = |it: &&Resident<'_>| it.pod.controller().is_some_and(|owner| &*owner.kind == "DaemonSet");
-        let daemons = self.on(&node).iter().copied().filter(is_daemon).collect();
-        node.name = NAME.into();
-        node.labels.insert(HOSTNAME, NAME);
-        Some(NewNode { node, daemons })
-    }
-
-    pub(super) fn used(&self, node: &Node<'_>, resource: &str) -> Quantity {
-        self.used.get(&(&*node.name, resource)).copied().unwrap_or_default()
+        self.loads[index].residents.iter().copied().filter(is_daemon).for_each(|daemon| new.load.add(daemon));
+        Some(new)
     }
 
     /// The pods that this one's hard rules may select, or whose own may select it. Its namespace comes first.

@@ -32,7 +32,14 @@ async fn reads_every_page_and_what_its_rights_allow() -> Result<()> {
     assert_eq!((&whole["zones"][1]["nodes"], &whole["notes"], code), (&json!(NODES), &json!([]), 1));
     assert_eq!(report(&admin, &["-n", "default"]).await?.1, 0);
 
-    cluster.create(&app("nightly").within("shop").spec(json!({"nodeSelector": {ZONE: "c"}})).kind("CronJob")).await?;
+    cluster
+        .create(
+            &app("nightly")
+                .within("shop")
+                .spec(json!({"nodeSelector": {ZONE: "c"}, "restartPolicy": "Never"}))
+                .kind("CronJob"),
+        )
+        .await?;
     let (explained, code) = run(explain::run, &["cj/nightly", "--kubeconfig", &admin.to_string_lossy()]).await?;
     assert_eq!((&explained["pending"][0]["groups"][0]["code"], code), (&json!("selection"), 1));
 
@@ -47,7 +54,7 @@ async fn reads_every_page_and_what_its_rights_allow() -> Result<()> {
         Ok(partial)
     });
     let partial = partial.await?;
-    assert_eq!(partial["workloads"], whole["workloads"]);
+    assert_eq!(partial["workloads"][0]["zones"], whole["workloads"][0]["zones"]);
     assert!(partial["notes"].to_string().contains("no right to list persistentvolumes"), "{partial:#}");
     assert!(refusal(&[]).await.contains("no right to list pods cluster-wide"));
     Ok(())

@@ -73,7 +73,7 @@ async fn fill(api: &Api, seed: u64) -> Result<Outcome> {
         if diagnosis["fits"] == outcome.is_pending {
             outcome.disagreement = Some(format!("seed {seed}: {diagnosis} for {}", api.get(&pod).await?));
         } else if outcome.is_pending {
-            outcome.mend = mend(api, &mut stage, &scenario, pod, &diagnosis["remedy"]).await?;
+            outcome.mend = mend(api, &scenario, pod, &diagnosis["remedy"]).await?;
         } else {
             continue;
         }
@@ -113,13 +113,7 @@ async fn diagnose(api: &Api, scenario: &Scenario, pod: &Value) -> Result<Value> 
     Ok(run(explain::run, &[&target, &file.path().to_string_lossy()]).await?.0["pending"][0].take())
 }
 
-async fn mend(
-    api: &Api,
-    stage: &mut Fenced<'_>,
-    scenario: &Scenario,
-    mut pod: Value,
-    remedy: &Value,
-) -> Result<Vec<String>> {
+async fn mend(api: &Api, scenario: &Scenario, mut pod: Value, remedy: &Value) -> Result<Vec<String>> {
     let steps = items(&remedy["steps"]);
     if steps.is_empty() {
         return Ok(Vec::new());
@@ -127,17 +121,16 @@ async fn mend(
     api.delete(&pod).await?;
     let node =
         |name: &Value| scenario.nodes.iter().find(|node| node["metadata"]["name"] == *name).context("no such node");
+    let uncordoned = || json!({"spec": {"unschedulable": null, "taints": null}});
     // From the back, so that no index moves.
     for step in steps.iter().rev() {
         match text(&step["change"]) {
-            "uncordon" => {
-                let open = json!({"spec": {"unschedulable": null, "taints": null}});
-                api.patch(node(&remedy["node"])?, "", open).await?.accepted()?;
-            }
+            "uncordon" => drop(api.patch(node(&remedy["node"])?, "", uncordoned()).await?.accepted()?),
             "addNode" => {
                 let name = format!("{}-new", scenario.name);
-                let renamed = json!({"metadata": {"name": name, "labels": {HOSTNAME: name}}});
-                stage.add(&[merged(node(&step["like"])?.clone(), renamed)]).await?;
+                let renamed = json!({"metadata": {"name": name, "labels": {HOSTNAME: name, &scenario.name: "own"}}});
+                let new = merged(node(&step["like"])?.clone(), renamed);
+                api.create(&if new["spec"]["unschedulable"] == true { merged(new, uncordoned()) } else { new }).await?;
             }
             "movePod" => api.delete(&merged(pod.clone(), json!({"metadata": {"name": step["name"]}}))).await?,
             _ => change(&mut pod["spec"], step)?,

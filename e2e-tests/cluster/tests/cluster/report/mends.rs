@@ -96,8 +96,8 @@ async fn follow(cluster: &ControlPlane, workload: &Value, arguments: &[&str]) ->
         let entry = entry(cluster, workload, arguments).await?;
         let Some(worst) = items(&entry["findings"]).first() else { return Ok((codes, entry)) };
         let command = worst["command"].as_str().with_context(|| format!("no command in {entry:#}"))?;
-        // No name here needs quoting.
-        cluster.kubectl(&Vec::from_iter(command.split(' ').skip(1)), &Value::Null).await?;
+        let words = shlex::split(command).context("a shell could not read the command")?;
+        cluster.kubectl(&Vec::from_iter(words[1..].iter().map(String::as_str)), &Value::Null).await?;
         codes.push(text(&worst["code"]).to_owned());
         eventually(|| is_rolled_out(cluster, workload)).await?;
     }
