@@ -4,6 +4,8 @@ use serde::Deserialize;
 
 use crate::json::{Entries, Text};
 
+const MOST_SCANNED: usize = 64;
+
 /// Sorted by key. Kubernetes writes them so, which makes the labels of thousands of nodes quick to read.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "Option<Entries<'a, Text<'a>>>", bound = "'de: 'a")]
@@ -11,11 +13,16 @@ pub struct Labels<'a>(Vec<(Text<'a>, Text<'a>)>);
 
 impl<'a> Labels<'a> {
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.find(key).ok().map(|index| &*self.0[index].1)
+        if self.0.len() > MOST_SCANNED {
+            return self.find(key).ok().map(|index| &*self.0[index].1);
+        }
+        // Keys share long prefixes, so their lengths and last bytes tell them apart sooner than a search does.
+        let may_be = |each: &str| each.len() == key.len() && each.as_bytes().last() == key.as_bytes().last();
+        self.iter().find(|&(each, _)| may_be(each) && each == key).map(|(_, value)| value)
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.find(key).is_ok()
+        self.get(key).is_some()
     }
 
     pub fn insert(&mut self, key: impl Into<Text<'a>>, value: impl Into<Text<'a>>) {
@@ -70,5 +77,14 @@ mod tests {
         labels.insert("b", "4");
         assert_eq!(Vec::from_iter(labels.iter()), [("a", "2"), ("b", "4"), ("c", "3")]);
         assert_eq!([labels.get("c"), labels.get("d")], [Some("3"), None]);
+    }
+
+    #[test]
+    fn finds_each_key_among_few_or_many() {
+        let mut labels = Labels::default();
+        for number in 0..100 {
+            labels.insert(number.to_string(), number.to_string());
+            assert!(labels.iter().all(|(key, value)| labels.get(key) == Some(value)) && !labels.has("100"));
+        }
     }
 }
