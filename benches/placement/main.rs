@@ -18,13 +18,13 @@ mod yardstick;
 use anyhow::{Result, ensure};
 use pod_placement_e2e::in_repository;
 
-const PARTS: [&str; 4] = ["created", "scale-down", "scheduler", "binding"];
+const PARTS: [&str; 5] = ["created", "scale-down", "scheduler", "binding", "memory"];
 
 #[tokio::main]
 async fn main() -> Result<()> {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     ensure!(chosen.iter().all(|name| PARTS.contains(&name.as_str())), "the parts are {}", PARTS.join(", "));
-    let [created, scale_down, scheduler, binding] =
+    let [created, scale_down, scheduler, binding, memory] =
         PARTS.map(|name| chosen.is_empty() || chosen.iter().any(|each| each == name));
 
     let mut panels = Vec::new();
@@ -42,6 +42,8 @@ async fn main() -> Result<()> {
     }
     if binding {
         binding::report().await?;
+    }
+    if memory {
         memory::report().await?;
     }
     Ok(())

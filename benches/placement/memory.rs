@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use pod_placement_cluster_tests::ControlPlane;
 use pod_placement_cluster_tests::objects::{app, namespace};
 use pod_placement_e2e::{PolicyServer, count_from};
@@ -24,18 +24,19 @@ pub async fn report() -> Result<()> {
     let _instance = cluster.install_keep_spread(&json!({"highAvailability": true})).await?;
     fill(&cluster, nodes(NODES)).await?;
 
-    println!("\n| Namespaces listed | policy-server's resident memory |\n| ---: | ---: |");
-    println!("| 0 | {} MiB |", resident_mebibytes(&program)?);
-    side_by_side((0..count).map(|index| have_listed(&cluster, format!("team-{index}")))).await?;
-    println!("| {count} | {} MiB |", resident_mebibytes(&program)?);
+    println!("\n| Namespaces | With ranked pods | policy-server's resident memory |\n| ---: | ---: | ---: |");
+    println!("| 0 | 0 | {} MiB |", resident_mebibytes(&program)?);
+    let outcomes = side_by_side((0..count).map(|index| is_ranked(&cluster, format!("team-{index}")))).await?;
+    let ranked = outcomes.into_iter().filter(|&ranked| ranked).count();
+    println!("| {count} | {ranked} | {} MiB |", resident_mebibytes(&program)?);
     Ok(())
 }
 
-async fn have_listed(cluster: &ControlPlane, name: String) -> Result<()> {
+/// Runs two replicas in a new namespace. They go unranked if the API server stops waiting for the policy.
+async fn is_ranked(cluster: &ControlPlane, name: String) -> Result<bool> {
     cluster.create(&namespace(&name, json!({}))).await?;
     let placed = cluster.run(&app("web").within(&name).replicas("Deployment", 2)).await?;
-    ensure!(!placed.deletion_costs().is_empty(), "no pod in {name} has a deletion cost");
-    Ok(())
+    Ok(!placed.deletion_costs().is_empty())
 }
 
 /// Of this process's child that runs `program`.
