@@ -13,6 +13,8 @@ use pod_placement_e2e::{yaml_documents, yaml_file};
 use pod_placement_harness::request::text;
 use serde_json::{Value, json};
 
+use crate::by_initial;
+
 /// A node's zone is the first letter of its name.
 const NODES: [&str; 6] = ["a1", "a2", "b1", "b2", "c1", "c2"];
 const HOURS: Duration = Duration::from_secs(3 * 60 * 60);
@@ -40,7 +42,7 @@ async fn assert_shrinks_evenly(cluster: &ControlPlane, workload: &Value, replica
     let before = cluster.placement(workload).await?;
     let left = cluster.scale(workload, replicas).await?;
     let ranks: Vec<_> = before.pods.iter().map(|pod| text(&pod["metadata"]["annotations"][RANK])).collect();
-    let zones = Vec::from_iter(left.count_by(|node| &node[..1]).into_values());
+    let zones = Vec::from_iter(by_initial(&left).into_values());
     assert_eq!(zones, [replicas / 3; 3], "{} had {ranks:?}", workload["metadata"]["name"]);
     Ok(left)
 }
