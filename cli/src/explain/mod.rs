@@ -7,8 +7,6 @@ mod text;
 
 pub(crate) use diagnosis::Diagnosis;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use pod_placement_core::capacity;
 use pod_placement_core::capacity::fit::Attempt;
@@ -42,9 +40,6 @@ pub struct Arguments {
     /// How to print the result
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
-    /// Files or folders to read instead of a cluster; - reads standard input
-    #[arg(value_name = "FILE", conflicts_with_all = ["kubeconfig", "context"])]
-    files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -73,7 +68,7 @@ struct Alike<T> {
 
 pub fn run(arguments: &Arguments) -> Result<Output> {
     let purpose = arguments.target.built_in().map_or(Purpose::Placement, Purpose::Explanation);
-    Survey::take(&arguments.source.load(&arguments.files, purpose)?, |survey| {
+    Survey::take(&arguments.source.load(purpose)?, |survey| {
         let (id, found) = arguments.target.find(survey)?;
         let mut explanation = Explanation::new(id, survey);
         match found {

@@ -15,8 +15,6 @@ pub(crate) mod survey;
 mod text;
 pub(crate) mod workload;
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 
 use crate::live::Purpose;
@@ -33,9 +31,6 @@ pub struct Arguments {
     /// How to print the result
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
-    /// Files or folders to read instead of a cluster; - reads standard input
-    #[arg(value_name = "FILE", conflicts_with_all = ["kubeconfig", "context"])]
-    files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -49,11 +44,11 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Output> {
-    Survey::take(&arguments.source.load(&arguments.files, Purpose::Placement)?, |survey| {
+    Survey::take(&arguments.source.load(Purpose::Placement)?, |survey| {
         ensure!(!survey.site.nodes.is_empty(), "the input has no Nodes; add the output of `kubectl get nodes -o json`");
         let has_pods = survey.material.input.stored().any(|each| each.kind == "Pod");
         ensure!(
-            has_pods || arguments.files.is_empty(),
+            has_pods || arguments.source.files.is_empty(),
             "the input has no Pods; add the output of `kubectl get pods -A -o json`"
         );
         let report = Report::new(survey, in_parallel(&survey.workloads, |workload| checks::examine(survey, workload))?);

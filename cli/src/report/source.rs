@@ -24,6 +24,9 @@ pub struct Source {
     zone_key: Option<String>,
     #[command(flatten)]
     connection: Connection,
+    /// Files or folders to read instead of a cluster; - reads standard input
+    #[arg(value_name = "FILE", conflicts_with_all = ["kubeconfig", "context"])]
+    pub files: Vec<PathBuf>,
 }
 
 pub struct Material<'a> {
@@ -39,16 +42,16 @@ pub struct Material<'a> {
 
 impl Source {
     /// With no files, reads the cluster.
-    pub fn load(&self, files: &[PathBuf], purpose: Purpose) -> Result<Material<'_>> {
+    pub fn load(&self, purpose: Purpose) -> Result<Material<'_>> {
         let loaded = self.settings.as_deref().map(settings::read).transpose()?;
         let namespace = self.namespace.as_deref();
-        let (mut input, gaps, has_all_claims) = if files.is_empty() {
+        let (mut input, gaps, has_all_claims) = if self.files.is_empty() {
             let Contents { input, gaps } = live::read(&self.connection, namespace, purpose)?;
             let has_all_claims = gaps.iter().all(|gap| gap.resource != "persistentvolumeclaims");
             (input, gaps, has_all_claims)
         } else {
             let _progress = live::spinner().with_message("Reading the input");
-            let input = Input::read(files, namespace.unwrap_or("default"))?;
+            let input = Input::read(&self.files, namespace.unwrap_or("default"))?;
             let has_claims = input.manifests.iter().any(|each| each.id.kind == "PersistentVolumeClaim");
             (input, Vec::new(), has_claims)
         };

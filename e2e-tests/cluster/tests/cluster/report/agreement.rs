@@ -132,7 +132,11 @@ async fn mend(api: &Api, scenario: &Scenario, mut pod: Value, remedy: &Value) ->
                 let new = merged(node(&step["like"])?.clone(), renamed);
                 api.create(&if new["spec"]["unschedulable"] == true { merged(new, uncordoned()) } else { new }).await?;
             }
-            "movePod" => api.delete(&merged(pod.clone(), json!({"metadata": {"name": step["name"]}}))).await?,
+            "movePod" => {
+                // At once: a pod that is on its way out still repels others.
+                let path = format!("/api/v1/namespaces/{}/pods/{}", scenario.name, text(&step["name"]));
+                api.send("DELETE", &path, &json!({"gracePeriodSeconds": 0})).await?.accepted()?;
+            }
             _ => change(&mut pod["spec"], step)?,
         }
     }
