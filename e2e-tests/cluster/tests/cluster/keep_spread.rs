@@ -118,10 +118,12 @@ async fn both_ways_to_bind_give_a_cost_and_keep_one_that_is_there() -> Result<()
     let _policy = install_for_bindings(&cluster).await?;
     let web = app("web").spec(json!({"schedulerName": "by-hand"})).replicas("ReplicaSet", 4);
     cluster.create(&web).await?;
-    let pods: [Value; 4] = eventually(|| async {
+    let mut pods: [Value; 4] = eventually(|| async {
         cluster.pods_of(&web).await?.try_into().map_err(|pods| anyhow!("not four pods: {pods:?}"))
     })
     .await?;
+    // Ranking expects a scheduler to take pods in the order of their creation.
+    pods.sort_by_key(|pod| text(&pod["metadata"]["resourceVersion"]).parse::<u64>().ok());
     let [first, second, with_cost, given_cost] = pods.each_ref().map(|pod| text(&pod["metadata"]["name"]));
 
     let own = json!({DELETION_COST: "77"});
@@ -129,10 +131,10 @@ async fn both_ways_to_bind_give_a_cost_and_keep_one_that_is_there() -> Result<()
     let annotated = json!({"metadata": {"annotations": own}});
     cluster.send("PATCH", &path(&format!("pods/{with_cost}")), &annotated).await?.accepted()?;
     for (pod, node, through, annotations) in [
+        (first, "a1", format!("pods/{first}/binding").as_str(), &Value::Null),
+        (second, "b1", "bindings", &Value::Null),
         (with_cost, "c1", "bindings", &Value::Null),
         (given_cost, "c2", "bindings", &own),
-        (first, "a1", &format!("pods/{first}/binding"), &Value::Null),
-        (second, "b1", "bindings", &Value::Null),
     ] {
         let binding = json!({"metadata": {"name": pod, "annotations": annotations}, "target": {"name": node}});
         cluster.send("POST", &path(through), &binding).await?.accepted()?;
