@@ -167,10 +167,16 @@ impl<'s> Layers<'s> {
 
     /// Merged key by key, in key order.
     fn node_map(&self, field: NodeField) -> Vec<OnKey<'s, NodeValues>> {
-        let mut merged = BTreeMap::new();
+        let mut merged = BTreeMap::<_, OnKey<'s, NodeValues>>::new();
         for layer in &self.0 {
             for (key, entry) in layer.nodes.iter().flat_map(|nodes| nodes.entries(field)) {
-                merged.insert(key, OnKey { key, entry, source: source(field.path(), layer) });
+                // Values that were commented out must not lift a limit.
+                let would_loosen = field != NodeField::Deny
+                    && matches!(entry, NodeValues::Blank(_))
+                    && merged.get(key).is_some_and(|earlier| !earlier.entry.is_dropped());
+                if !would_loosen {
+                    merged.insert(key, OnKey { key, entry, source: source(field.path(), layer) });
+                }
             }
         }
         merged.into_values().collect()
@@ -211,6 +217,7 @@ mod tests {
     #[case::node_keys_merge("nodes: {require: {a: x}}", "nodes: {require: {b: z}}", &["nodes with a=x", "nodes with b=z"])]
     #[case::a_node_key_is_replaced("nodes: {require: {a: x}}", "nodes: {require: {a: z}}", &["nodes with a=z"])]
     #[case::a_node_key_is_dropped("nodes: {require: {a: x}}", "nodes: {require: {a: []}}", &[])]
+    #[case::a_blank_value_lifts_nothing("nodes: {require: {a: x}}", "nodes: {require: {a: , b: }}", &["nodes with a=x", "nodes with b"])]
     #[case::in_ranchers_spelling("nodes: {require: {a: x}}", "nodes: {require: {a: '[]'}}", &[])]
     #[case::tolerations_add_up("tolerations: {add: a}", "tolerations: {add: b}", &["toleration a", "toleration b"])]
     #[case::tolerations_are_cleared("tolerations: {add: a}", "tolerations: {add: []}", &[])]

@@ -32,6 +32,8 @@ pub struct Nodes {
 /// What one node label should be. In an override, an empty list drops the key.
 pub enum NodeValues {
     Listed(Strings),
+    /// Written with nothing after it, as people write role labels. It holds `"*"`.
+    Blank(Strings),
     Detailed(Box<Details>),
 }
 
@@ -61,6 +63,10 @@ impl NodeValues {
         self.details()?.from_label.as_ref().map(|key| &*key.0)
     }
 
+    pub fn is_dropped(&self) -> bool {
+        matches!(self, Self::Listed(values) if values.is_empty())
+    }
+
     pub fn is_picked_for_each_pod(&self) -> bool {
         self.details().is_some_and(|it| it.from_label.is_some() || it.by_index.is_some())
     }
@@ -68,7 +74,7 @@ impl NodeValues {
     /// Every value that some pod may get, as far as the settings list them.
     pub fn all(&self) -> &[String] {
         match self {
-            Self::Listed(values) => values,
+            Self::Listed(values) | Self::Blank(values) => values,
             Self::Detailed(it) => {
                 it.values.as_deref().or(it.among.as_deref()).or(it.by_index.as_deref()).unwrap_or_default()
             }
@@ -98,9 +104,8 @@ impl<'de> Deserialize<'de> for NodeValues {
                 f.write_str("a value, a list of values, or a map with values, fromLabel or byIndex")
             }
 
-            /// Role labels have no value, so people write them with none.
             fn visit_unit<E: Error>(self) -> Result<NodeValues, E> {
-                self.visit_str(ANY_VALUE)
+                StringsVisitor.visit_str(ANY_VALUE).map(NodeValues::Blank)
             }
 
             fn visit_str<E: Error>(self, text: &str) -> Result<NodeValues, E> {

@@ -11,7 +11,7 @@ use crate::{Fault, Within};
 
 pub fn maps(nodes: &Nodes) -> Checked {
     each_entry(nodes, |field, values| match values {
-        NodeValues::Listed(values) => node_values(field, values),
+        NodeValues::Listed(values) | NodeValues::Blank(values) => node_values(field, values),
         NodeValues::Detailed(given) => details(field, given),
     })
 }
