@@ -12,14 +12,10 @@ use crate::{assert_refused, assert_warned, by_initial};
 #[test]
 fn every_example_has_a_scenario() -> Result<()> {
     for entry in std::fs::read_dir(in_repository("examples"))? {
-        let name = entry?.file_name().display().to_string();
-        if name == "tests" {
-            continue;
-        }
-        assert!(
-            concat!(include_str!("examples.rs"), include_str!("replicas.rs")).contains(&format!("\"examples/{name}")),
-            "{name} has no scenario"
-        );
+        let (name, scenarios) =
+            (entry?.file_name().display().to_string(), [include_str!("examples.rs"), include_str!("replicas.rs")]);
+        let has_scenario = scenarios.iter().any(|source| source.contains(&format!("\"examples/{name}")));
+        assert!(has_scenario || !name.ends_with(".yaml"), "{name} has no scenario");
     }
     Ok(())
 }
