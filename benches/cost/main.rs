@@ -25,11 +25,12 @@ fn main() -> Result<()> {
         None => Ok(writeln!(io::stdout(), "\nSKIPPED: the times through policy-server need POLICY_SERVER=PATH")?),
     };
     let parts: [(&str, &dyn Fn() -> Result<()>); 6] = [
+        // First, because Linux counts this process's peak memory so far as each child's.
+        ("report", &report::report),
         ("requests", &|| requests::report(&modules)),
         ("served", &served),
         ("capacity", &capacity::report),
         ("admission", &admission::report),
-        ("report", &report::report),
         ("preview", &preview::report),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use pod_placement_e2e::{Module, merged, yaml_file};
+use pod_placement_e2e::{Module, merged, yaml_documents, yaml_file};
 use pod_placement_harness::request::{self, template_of, text};
 use pod_placement_harness::{Answer, OfflineCluster, Policy, SharedHost};
 use pod_placement_model::generate;
-use pod_placement_model::meaning::RECORD;
+use pod_placement_model::meaning::{RECORD, ZONE};
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -71,5 +71,25 @@ fn a_record_of_format_1_counts_towards_a_floor() -> Result<()> {
         json!({"overrides": [{"name": "floor", "match": {"firstReplicas": 1}, "nodes": {"require": {"pool": "a"}}}]});
     assert!(!admit(&create(&next), &settings, &[])?.patch.is_empty());
     assert!(admit(&create(&next), &settings, &[sibling])?.patch.is_empty());
+    Ok(())
+}
+
+#[rstest]
+#[case("zoned", "0 in zone a")]
+#[case("plain", "0 in node plain")]
+fn a_rank_of_format_1_leaves_its_gap_to_the_next_pod(#[case] node: &str, #[case] rank: &str) -> Result<()> {
+    let mut cluster = yaml_documents("e2e-tests/formats/annotations-1/ranked-pods.yaml")?;
+    cluster.extend([
+        merged(
+            cluster[0].clone(),
+            json!({"metadata": {"name": "next", "annotations": null}, "spec": {"nodeName": null}}),
+        ),
+        json!({"kind": "ReplicaSet", "metadata": {"name": "web-abc"}, "spec": {"replicas": 3}}),
+        json!({"kind": "Node", "metadata": {"name": "zoned", "labels": {ZONE: "a"}}}),
+        json!({"kind": "Node", "metadata": {"name": "plain"}}),
+    ]);
+    let request = request::bind("next", node, "shop");
+    let binding = admit(&request, &json!({"keepSpread": true}), &cluster)?.applied_to(&request["object"])?;
+    assert_eq!(binding["metadata"]["annotations"]["pod-placement/rank"], rank);
     Ok(())
 }
