@@ -137,14 +137,9 @@ fn from_template(template: &Manifest, replica: &Replica<'_>, survey: &Survey<'_>
 
 /// Without a template to read, the pod less what the policy and the scheduler gave it.
 fn as_written(replica: &Replica<'_>) -> Result<Value> {
-    let (mut pod, mut edits) = (replica.pod()?, vec![Change::Annotate { key: RECORD, value: None }.as_upkeep()]);
-    // From the back, so that no index moves.
-    for at in record::recorded(&pod).into_iter().rev() {
-        if let Some(change) = Change::removing(at, &pod) {
-            change.apply(&mut pod);
-            edits.push(change.as_upkeep());
-        }
-    }
+    let forget = Change::Annotate { key: RECORD, value: None };
+    let changes = [forget].into_iter().chain(record::remove_recorded(&mut replica.pod()?));
+    let edits: Vec<_> = changes.map(Change::as_upkeep).collect();
     let mut written: Value =
         serde_json::from_str(&pod_placement::edited(replica.manifest.json().get(), Kind::Pod, &edits)?)?;
     written["spec"]["nodeName"] = Value::Null;

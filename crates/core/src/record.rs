@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::edit::RuleAt;
+use crate::edit::{Change, RuleAt};
 use crate::kubernetes::{Labels, Pod, Strength};
 
 pub const RECORD: &str = "pod-placement/added";
@@ -52,6 +52,19 @@ pub fn recorded(pod: &Pod<'_>) -> Vec<RuleAt> {
         return Vec::new();
     }
     rules(pod).into_iter().filter(|rule| rule.added_by.is_some()).map(|rule| rule.at).collect()
+}
+
+/// Takes out the rules that the record names, and gives the changes that did so.
+pub fn remove_recorded(pod: &mut Pod<'_>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    // From the back, so that no index moves.
+    for at in recorded(pod).into_iter().rev() {
+        if let Some(change) = Change::removing(at, pod) {
+            change.apply(pod);
+            changes.push(change);
+        }
+    }
+    changes
 }
 
 fn places(pod: &Pod<'_>) -> Vec<RuleAt> {

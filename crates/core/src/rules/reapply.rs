@@ -15,9 +15,7 @@ pub fn restore<'a>(old: &Pod<'a>, new: &mut Pod<'a>) -> Vec<Edit> {
         return Vec::new();
     }
     let mut authors = old.clone();
-    for &at in recorded.iter().rev() {
-        Change::removing(at, &authors).and_then(|change| change.apply(&mut authors));
-    }
+    record::remove_recorded(&mut authors);
     // Each list of a field is either as stored, or as its author wrote it.
     fn lost<T: PartialEq>(new: &T, old: &T, authors: &T) -> Option<bool> {
         (new == old || new == authors).then_some(new != old)
