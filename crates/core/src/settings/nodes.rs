@@ -64,7 +64,7 @@ impl NodeValues {
     }
 
     pub fn is_dropped(&self) -> bool {
-        matches!(self, Self::Listed(values) if values.is_empty())
+        self.all().is_empty() && self.pod_label().is_none()
     }
 
     pub fn is_picked_for_each_pod(&self) -> bool {

@@ -19,8 +19,7 @@ pub fn maps(nodes: &Nodes) -> Checked {
 /// The base has nothing to inherit.
 pub fn drops_nothing(nodes: &Nodes) -> Checked {
     each_entry(nodes, |_, values| {
-        let drops = values.all().is_empty() && values.pod_label().is_none();
-        ensure(!drops, || "[] only drops an inherited key; list values, or remove it".into())
+        ensure(!values.is_dropped(), || "[] only drops an inherited key; list values, or remove it".into())
     })
 }
 
