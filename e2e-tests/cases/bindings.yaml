@@ -14,11 +14,15 @@ cases:
     cluster: [*set, {<<: *pod, name: web-1, annotations: {pod-placement/rank: 0 in zone b}, spec: {nodeName: b1}}]
     expect: &first {outcome: changed, result: {metadata: {annotations: {pod-placement/rank: 0 in zone a}}}}
   - name: fills the gap that a lost pod left
-    cluster:
+    bindTo: a2
+    cluster: &gap
       - *set
       - {<<: *pod, name: web-1, annotations: {pod-placement/rank: 0 in zone a}, spec: {nodeName: a1}}
       - {<<: *pod, name: web-2, annotations: {pod-placement/rank: 2 in zone a}, spec: {nodeName: a2}}
     expect: &second {outcome: changed, result: {metadata: {annotations: {pod-placement/rank: 1 in zone a}}}}
+  - name: leaves the gap if that would put the zone's first two pods on one node
+    cluster: *gap
+    expect: {outcome: changed, result: {metadata: {annotations: {pod-placement/rank: 3 in zone a}}}}
   - {name: counts a sibling that is older than the policy, cluster: [*set, {<<: *pod, name: web-1, spec: {nodeName: a2}}], expect: *second}
   - name: counts neither a finished sibling nor another ReplicaSet's pod
     cluster:

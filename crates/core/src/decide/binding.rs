@@ -8,11 +8,13 @@ use crate::cluster::Age;
 use crate::edit::Edit;
 use crate::kubernetes::names::DELETION_COST;
 use crate::kubernetes::{Kind, Labels, Owner, RunningPod};
-use crate::rules::scale_down::{self, Domain, Siblings};
+use crate::rules::scale_down::{self, Domain, Sibling, Siblings};
 use crate::settings::Subject;
 
 /// Of the Nodes that are read to find the zones of siblings that have no rank.
 const MOST_NODES_READ: usize = 16;
+/// Of the times that siblings are read again, to see where they were bound.
+const MOST_LOOKS: usize = 16;
 
 pub fn decide(pod: &str, node: &str, annotations: &Labels<'_>, context: &Context<'_>) -> Decision {
     let is_wanted =
@@ -35,28 +37,44 @@ fn rank(name: &str, node: &str, context: &Context<'_>) -> Option<Vec<Edit>> {
     // Listing starts a watch in the host, which a single replica does not need.
     let siblings = match cluster.object(kind, namespace, &owner.name, Age::Current).ok()?.replicas().ok()?? {
         ..=1 => Siblings::default(),
-        _ => siblings(name, owner, cluster.pods(namespace).ok()?, &mut domains),
+        _ => siblings(name, owner, &domain, &mut domains)?,
     };
-    Some(scale_down::edits(&domain, scale_down::standing(&domain, &siblings), source))
+    Some(scale_down::edits(&domain, scale_down::standing(&domain, node, &siblings), source))
 }
 
-fn siblings<'p>(name: &str, owner: &Owner<'_>, pods: &'p [RunningPod<'p>], domains: &mut Domains<'p, '_>) -> Siblings {
+fn siblings(name: &str, owner: &Owner<'_>, own: &Domain, domains: &mut Domains<'_, '_>) -> Option<Siblings> {
+    let context = domains.context;
+    let pods = context.cluster.pods(context.namespace()).ok()?;
     let own_version = pods.iter().find(|pod| pod.name() == name).and_then(RunningPod::version);
-    let mut siblings = Siblings::default();
+    let (mut siblings, mut ahead) = (Siblings::default(), Vec::new());
     for pod in pods.iter().filter(|pod| pod.is_owned_by(owner) && pod.is_live() && pod.name() != name) {
+        // The scheduler takes pods in the order of their creation.
+        let is_ahead = || !pod.is_held_back() && own_version.is_none_or(|own| pod.version() < Some(own));
         let Some(node) = pod.node_name() else {
-            // The scheduler takes pods in the order of their creation.
-            let is_ahead = !pod.is_held_back() && own_version.is_none_or(|own| pod.version() < Some(own));
-            siblings.unseen += usize::from(is_ahead);
+            ahead.extend(is_ahead().then(|| pod.name()));
             continue;
         };
-        let ranked = scale_down::read_rank(pod.annotations()).map(|(domain, rank)| (domain, Some(rank)));
-        match ranked.or_else(|| Some((domains.of(node)?, None))) {
-            Some(place) => siblings.bound.push(place),
-            None => siblings.unseen += 1,
+        let unranked = || Some(Sibling { domain: domains.of(node)?, node: node.to_owned(), rank: None });
+        siblings.add(Sibling::ranked(node, pod.annotations()).or_else(unranked));
+    }
+    // Replacements are bound at the same moment, and a guess at which of them fills a gap is often wrong.
+    let mut looks = if ahead.len() <= MOST_LOOKS && siblings.leave_a_gap_in(own) { MOST_LOOKS } else { 0 };
+    for name in ahead {
+        siblings.add(once_bound(name, &mut looks, context));
+    }
+    Some(siblings)
+}
+
+/// Reads a pod again and again, until it has its node or no looks are left.
+fn once_bound(name: &str, looks: &mut usize, context: &Context<'_>) -> Option<Sibling> {
+    loop {
+        *looks = looks.checked_sub(1)?;
+        let object = context.cluster.object(Kind::Pod, context.namespace(), name, Age::Current).ok()?;
+        let pod = object.pod(context.namespace()).ok()?;
+        if let Some(node) = pod.node_name() {
+            return Sibling::ranked(node, &pod.annotations);
         }
     }
-    siblings
 }
 
 /// Finds the domain of a node, reading each Node once.

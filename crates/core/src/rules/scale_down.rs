@@ -28,13 +28,51 @@ pub enum Domain {
     Node(String),
 }
 
+/// A pod of the same ReplicaSet that has its node.
+pub struct Sibling {
+    pub domain: Domain,
+    pub node: String,
+    /// None if it is older than the policy, or has a cost of its own.
+    pub rank: Option<usize>,
+}
+
 /// The live pods of the same ReplicaSet.
 #[derive(Default)]
 pub struct Siblings {
-    /// Those that are bound. One that is older than the policy, or has a cost of its own, has no rank.
-    pub bound: Vec<(Domain, Option<usize>)>,
+    pub bound: Vec<Sibling>,
     /// Those whose domain is not known: ahead of this pod in a burst, so that their binding is not yet seen.
     pub unseen: usize,
+}
+
+impl Sibling {
+    /// From what [`edits`] wrote.
+    pub fn ranked(node: &str, annotations: &Labels<'_>) -> Option<Self> {
+        let (rank, place) = annotations.get(RANK)?.split_once(" in ")?;
+        let domain = match place.split_once(' ')? {
+            ("zone", name) => Domain::Zone(name.to_owned()),
+            ("node", name) => Domain::Node(name.to_owned()),
+            _ => return None,
+        };
+        Some(Self { domain, node: node.to_owned(), rank: Some(rank.parse().ok()?) })
+    }
+}
+
+impl Siblings {
+    /// None for one whose domain is not known.
+    pub fn add(&mut self, sibling: Option<Sibling>) {
+        self.unseen += usize::from(sibling.is_none());
+        self.bound.extend(sibling);
+    }
+
+    /// Whether the domain has lost a pod from below its highest rank.
+    pub fn leave_a_gap_in(&self, domain: &Domain) -> bool {
+        let neighbours = self.within(domain);
+        neighbours.iter().any(|each| each.rank >= Some(neighbours.len()))
+    }
+
+    fn within(&self, domain: &Domain) -> Vec<&Sibling> {
+        self.bound.iter().filter(|each| each.domain == *domain).collect()
+    }
 }
 
 /// A pod's place in the order in which a ReplicaSet keeps its pods.
@@ -58,11 +96,12 @@ pub fn source<'s>(pod: &Pod<'_>, settings: &EffectiveSettings<'s>) -> Option<Sou
     }
 }
 
-/// Takes the lowest rank that is free in the domain, after the siblings that show none have taken theirs.
-pub fn standing(domain: &Domain, siblings: &Siblings) -> Standing {
+/// Takes the lowest rank that is free in the domain and fair to its nodes, after the siblings that show none have
+/// taken theirs.
+pub fn standing(domain: &Domain, node: &str, siblings: &Siblings) -> Standing {
     let mut counts: BTreeMap<&Domain, usize> = [(domain, 0)].into();
-    for (domain, _) in &siblings.bound {
-        *counts.entry(domain).or_default() += 1;
+    for sibling in &siblings.bound {
+        *counts.entry(&sibling.domain).or_default() += 1;
     }
     let empty_domains = match domain {
         _ if counts.values().any(|&count| count > 1) => 0,
@@ -72,12 +111,30 @@ pub fn standing(domain: &Domain, siblings: &Siblings) -> Standing {
     let (level, left_over) =
         deal(siblings.unseen, |level| empty_domains + counts.values().filter(|&&count| count <= level).count());
 
-    let neighbours = siblings.bound.iter().filter(|(each, _)| each == domain);
-    let taken: BTreeSet<_> = neighbours.filter_map(|(_, rank)| *rank).collect();
-    let without_rank = counts[domain].max(level) - taken.len();
-    let rank = (0..HIGHEST_RANK).filter(|rank| !taken.contains(rank)).nth(without_rank).unwrap_or(HIGHEST_RANK);
+    let neighbours = siblings.within(domain);
+    let taken: BTreeSet<_> = neighbours.iter().filter_map(|each| each.rank).collect();
+    let (without_rank, lowest) = (counts[domain].max(level) - taken.len(), lowest_fair_rank(node, neighbours));
+    let mut free = (0..HIGHEST_RANK).filter(|rank| !taken.contains(rank)).skip(without_rank);
+    let rank = free.find(|&rank| rank >= lowest).unwrap_or(HIGHEST_RANK);
     let seen_first = counts.values().filter(|&&count| count > rank).count();
     Standing { rank, turn: seen_first + if rank == level { left_over } else { 0 } }
+}
+
+/// A cost overrides the ReplicaSet's own care for nodes, so the ranks must take it over: a zone's ranks go round its
+/// nodes, and a node gets no further pod in a round that another node has yet to end. That can leave a gap open.
+fn lowest_fair_rank(node: &str, mut neighbours: Vec<&Sibling>) -> usize {
+    neighbours.sort_unstable_by_key(|each| each.rank);
+    let (mut on_node, mut last_of_round) = (BTreeMap::new(), Vec::new());
+    for neighbour in neighbours {
+        let round: &mut usize = on_node.entry(&*neighbour.node).or_default();
+        match last_of_round.get_mut(*round) {
+            Some(last) => *last = neighbour,
+            None => last_of_round.push(neighbour),
+        }
+        *round += 1;
+    }
+    let rounds_joined = &last_of_round[..on_node.get(node).copied().unwrap_or(0)];
+    rounds_joined.iter().filter(|last| last.node != node).filter_map(|last| last.rank).max().unwrap_or(0)
 }
 
 /// Deals pods to the emptiest domains, as the scheduler does. Gives the number that every domain then has, and
@@ -107,17 +164,6 @@ pub fn edits(domain: &Domain, standing: Standing, source: Source<'_>) -> Vec<Edi
     [(DELETION_COST, standing.cost().to_string()), (RANK, place)].map(annotate).into()
 }
 
-/// What [`edits`] wrote.
-pub fn read_rank(annotations: &Labels<'_>) -> Option<(Domain, usize)> {
-    let (rank, place) = annotations.get(RANK)?.split_once(" in ")?;
-    let domain = match place.split_once(' ')? {
-        ("zone", name) => Domain::Zone(name.to_owned()),
-        ("node", name) => Domain::Node(name.to_owned()),
-        _ => return None,
-    };
-    Some((domain, rank.parse().ok()?))
-}
-
 #[cfg(test)]
 mod tests {
     use std::cmp::Reverse;
@@ -125,10 +171,15 @@ mod tests {
     use super::*;
     use rstest::rstest;
 
-    /// `a0 a1 b-` is two ranked pods in domain a, and an unranked one in b.
+    /// `a0 a1x b-` is two ranked pods in domain a, and an unranked one in b. The second is on node x, as the new
+    /// pod is. A pod with no such letter has a node to itself.
     fn rank_in_a(kind: fn(String) -> Domain, bound: &str, unseen: usize) -> usize {
-        let pod = |text: &str| (kind(text[..1].to_owned()), text[1..].parse().ok());
-        standing(&kind("a".into()), &Siblings { bound: bound.split_whitespace().map(pod).collect(), unseen }).rank
+        let bound = bound.split_whitespace().map(|text| Sibling {
+            domain: kind(text[..1].to_owned()),
+            node: if text.len() > 2 { &text[2..] } else { text }.into(),
+            rank: text[1..2].parse().ok(),
+        });
+        standing(&kind("a".into()), "x", &Siblings { bound: bound.collect(), unseen }).rank
     }
 
     #[rstest]
@@ -145,6 +196,14 @@ mod tests {
     #[case::overtaken("a0 a2 b0 c0", 1, 1)]
     #[case::a_gap_while_an_emptier_zone_fills("a1 a2 b0 c0 c1 c2", 1, 0)]
     #[case::a_gap_that_an_unseen_pod_fills("a2 b0 b1 b2 c0 c1 c2", 1, 1)]
+    #[case::not_a_gap_that_would_put_its_node_first_and_second("a1x a2", 0, 3)]
+    #[case::nor_first_and_third_of_four("a1 a2x a3", 0, 4)]
+    #[case::a_gap_beside_the_last_node("a1 a2x", 0, 0)]
+    #[case::a_gap_on_the_only_node("a1x a2x", 0, 0)]
+    #[case::a_gap_that_another_left("a1y a2x a3y", 0, 0)]
+    #[case::a_gap_in_a_later_round("a0x a1y a3y", 0, 2)]
+    #[case::not_a_gap_in_an_earlier_round("a1x a2y a3y a4x", 0, 5)]
+    #[case::not_a_gap_beside_an_older_pod("a-x a2", 0, 3)]
     fn ranks_a_pod_in_zone_a(#[case] bound: &str, #[case] unseen: usize, #[case] expected: usize) {
         assert_eq!(rank_in_a(Domain::Zone, bound, unseen), expected);
     }
@@ -164,8 +223,9 @@ mod tests {
         let mut standings: Vec<Standing> = Vec::new();
         for pod in 0..30_usize {
             let seen = pod.saturating_sub(lag);
-            let bound = (0..seen).map(|each| (zone(each), Some(standings[each].rank))).collect();
-            standings.push(standing(&zone(pod), &Siblings { bound, unseen: pod - seen }));
+            let sibling = |each| Sibling { domain: zone(each), node: "only".into(), rank: Some(standings[each].rank) };
+            let bound = (0..seen).map(sibling).collect();
+            standings.push(standing(&zone(pod), "only", &Siblings { bound, unseen: pod - seen }));
         }
         let mut kept_first: Vec<_> = (0..standings.len()).collect();
         kept_first.sort_by_key(|&pod| Reverse((standings[pod].cost(), pod)));
@@ -193,6 +253,6 @@ mod tests {
     fn reads_the_stored_form(#[case] stored: &str, #[case] expected: Option<(Domain, usize)>) {
         let mut annotations = Labels::default();
         annotations.insert("pod-placement/rank", stored);
-        assert_eq!(read_rank(&annotations), expected);
+        assert_eq!(Sibling::ranked("n1", &annotations).and_then(|it| Some((it.domain, it.rank?))), expected);
     }
 }
