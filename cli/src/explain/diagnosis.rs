@@ -10,6 +10,13 @@ use crate::report::workload::Replica;
 
 const LONGEST_VERDICT: usize = 1000;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    /// Names no nodes, and has no groups for a pod that fits. Those take longer in a larger cluster.
+    Brief,
+    Full,
+}
+
 #[derive(PartialEq, Serialize)]
 pub struct Diagnosis {
     /// Whether some node would take the pod now.
@@ -28,13 +35,15 @@ pub struct NodeGroup {
     pub code: &'static str,
     pub message: String,
     pub nodes: Vec<String>,
+    #[serde(skip)]
+    pub count: usize,
     /// What to do about a volume, which no change to the pod's rules gets past.
     #[serde(skip)]
     way_out: Option<String>,
 }
 
 impl Diagnosis {
-    pub fn of(replica: &Replica<'_>, survey: &Survey<'_>) -> Result<Self> {
+    pub fn of(replica: &Replica<'_>, survey: &Survey<'_>, length: Length) -> Result<Self> {
         let (pod, volumes) = (replica.pod()?, survey.volumes(replica));
         let mut doubts = Vec::new();
         doubts.extend(pod.is_gated().then(|| "it waits for its schedulingGates to be removed".to_owned()));
@@ -47,17 +56,19 @@ impl Diagnosis {
         let conditions = replica.conditions();
         let refusal = conditions.into_iter().find(|it| it.type_ == "PodScheduled" && it.status == "False");
         let scheduler = refusal.and_then(|it| it.message.or(it.reason)).map(|text| one_line(&text, LONGEST_VERDICT));
-        Ok(Self { doubts, scheduler, ..Self::new(&Attempt::new(&survey.site, pod, &volumes.mounts)) })
+        Ok(Self { doubts, scheduler, ..Self::new(&Attempt::new(&survey.site, pod, &volumes.mounts), length) })
     }
 
-    pub fn new(attempt: &Attempt<'_>) -> Self {
-        let groups = attempt.groups();
-        let fits = groups.iter().any(|group| group.blocker.is_none());
-        let remedy = attempt.remedy(&groups);
+    pub fn new(attempt: &Attempt<'_>, length: Length) -> Self {
+        let fits = attempt.open_node().is_some();
+        let groups = if fits && length == Length::Brief { Vec::new() } else { attempt.groups() };
+        let remedy = if fits { None } else { attempt.remedy(&groups) };
+        let names = |group| attempt.nodes_of(group).iter().map(|node| node.name.to_string()).collect();
         let groups = groups.iter().map(|group| NodeGroup {
             code: group.blocker.as_ref().map_or("fits", Blocker::code),
             message: attempt.describe(group),
-            nodes: group.nodes.iter().map(|node| node.name.to_string()).collect(),
+            nodes: if length == Length::Full { names(group) } else { Vec::new() },
+count: group.count(),
             way_out: match &group.blocker {
                 Some(Blocker::NoClaim(claim)) => Some(format!("create the claim {}", Quoted(claim))),
                 Some(Blocker::Volume(claim)) => Some(format!(
@@ -74,9 +85,9 @@ impl Diagnosis {
         match (self.fits, self.doubts.first().or(self.scheduler.as_ref())) {
             (true, Some(cause)) => cause.clone(),
             (true, None) => "a node would take it now".to_owned(),
-            (false, _) => examples(
-                self.groups.iter().map(|it| format!("{} ({})", counted(it.nodes.len() as u64, "node"), it.message)),
-            ),
+            (false, _) => {
+                examples(self.groups.iter().map(|it| format!("{} ({})", counted(it.count as u64, "node"), it.message)))
+            }
         }
     }
 

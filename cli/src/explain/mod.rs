@@ -5,7 +5,7 @@ mod rules;
 mod target;
 mod text;
 
-pub(crate) use diagnosis::Diagnosis;
+pub(crate) use diagnosis::{Diagnosis, Length};
 
 use anyhow::Result;
 use pod_placement_core::capacity;
@@ -24,7 +24,7 @@ use crate::{FAILED, Output};
 use rules::Rules;
 use target::{Found, Target};
 
-/// Each takes many passes over the nodes.
+/// Each lists every node.
 const MOST_DIAGNOSES: usize = 20;
 
 #[derive(clap::Parser)]
@@ -113,7 +113,7 @@ impl Explanation {
         }
         let pending: Vec<_> = chosen.iter().filter(|it| it.is_pending() && !survey.site.nodes.is_empty()).collect();
         for &&replica in pending.iter().take(MOST_DIAGNOSES) {
-            add(&mut self.pending, &[replica], Diagnosis::of(replica, survey)?);
+            add(&mut self.pending, &[replica], Diagnosis::of(replica, survey, Length::Full)?);
         }
         if pending.len() > MOST_DIAGNOSES {
             self.notes.push(format!("only {MOST_DIAGNOSES} of its {} Pending pods were looked at", pending.len()));
@@ -135,7 +135,7 @@ impl Explanation {
             let ordinal = (decision.replicas.len() > 1).then_some(ordinal);
             add(&mut self.placement, &[], Rules::of_template(&pod, ordinal, overrides, &decision));
             if capacity::can_predict(&pod) && !survey.site.nodes.is_empty() {
-                add(&mut self.pending, &[], Diagnosis::new(&Attempt::new(&survey.site, pod, &[])));
+                add(&mut self.pending, &[], Diagnosis::new(&Attempt::new(&survey.site, pod, &[]), Length::Full));
             }
         }
         Ok(())

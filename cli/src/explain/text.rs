@@ -75,7 +75,7 @@ fn write_diagnosis(f: &mut fmt::Formatter<'_>, Alike { pods, shared }: &Alike<Di
         (false, _) => writeln!(f, "\n{RED}Pending:{RED:#} {BOLD}{}{BOLD:#}", names(pods)),
     }?;
     for group in &shared.groups {
-        let count = counted(group.nodes.len() as u64, "node");
+        let count = counted(group.count as u64, "node");
         writeln!(f, "  {count}: {} {DIM}({}){DIM:#}", group.message, names(&group.nodes))?;
     }
     shared.doubts.iter().try_for_each(|doubt| writeln!(f, "  {YELLOW}also:{YELLOW:#} {doubt}"))?;

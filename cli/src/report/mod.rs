@@ -6,7 +6,6 @@
 mod checks;
 mod html;
 mod kubectl;
-mod memo;
 mod model;
 pub(crate) mod outlook;
 mod reach;

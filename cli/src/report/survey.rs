@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, anyhow};
-use pod_placement_core::capacity::fit::{Mount, Site};
+use pod_placement_core::capacity::fit::{Memo, Mount, Site};
 use pod_placement_core::cluster::Snapshot;
 use pod_placement_core::kubernetes::{Kind, Node};
 use pod_placement_core::{Cluster, Finding};
 use rayon::prelude::*;
 
-use super::memo::Memo;
-use super::reach::Reaches;
+use super::reach::Reach;
 use super::source::Material;
 use super::workload::{Replica, Workload};
 use crate::input::{Id, Manifest, Omission};
@@ -27,7 +26,7 @@ pub struct Survey<'a> {
     /// Whatever has a pod template.
     pub templates: BTreeMap<&'a Id, &'a Manifest>,
     pub unreadable: Vec<Omission>,
-    pub(super) reaches: Reaches,
+    pub(super) reaches: Memo<Reach>,
     pub(super) advice: Memo<Option<Finding>>,
     /// By namespace and name, each with its volume if it is bound.
     claims: HashMap<(&'a str, &'a str), Option<&'a str>>,
@@ -71,12 +70,12 @@ impl Survey<'_> {
         look(&Survey {
             material,
             cluster: &cluster,
-            site: Site::new(nodes, replicas().map(|replica| &replica.resident)),
+            site: Site::new(nodes, &material.zone_key, replicas().map(|replica| &replica.resident)),
             zones: Vec::from_iter(zones),
             workloads,
             templates,
             unreadable: input.unreadable.iter().cloned().chain(faults).collect(),
-            reaches: Reaches::default(),
+            reaches: Memo::default(),
             advice: Memo::default(),
             claims,
         })

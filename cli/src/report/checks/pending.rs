@@ -5,7 +5,7 @@ use pod_placement_core::capacity::fit::Step;
 use pod_placement_core::message::counted;
 
 use super::Case;
-use crate::explain::Diagnosis;
+use crate::explain::{Diagnosis, Length};
 use crate::report::model::{Code, Finding, Mend};
 
 pub fn check(case: &Case<'_>) -> Result<Option<Finding>> {
@@ -14,7 +14,7 @@ pub fn check(case: &Case<'_>) -> Result<Option<Finding>> {
     if replica.pod()?.is_gated() {
         return Ok(None);
     }
-    let diagnosis = Diagnosis::of(replica, case.survey)?;
+    let diagnosis = Diagnosis::of(replica, case.survey, Length::Brief)?;
     // It is only waiting for its turn.
     if diagnosis.fits && !replica.resident.pod.is_held_back() {
         return Ok(None);

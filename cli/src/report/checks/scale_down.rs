@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use k8s_openapi::jiff::Timestamp;
+use pod_placement_core::capacity::fit::Horizon;
 use pod_placement_core::kubernetes::names::DELETION_COST;
 use pod_placement_core::message::Quoted;
 
 use super::Case;
 use super::spread::{Level, Seating};
 use crate::report::model::{Code, Finding, Mend};
-use crate::report::reach::Horizon;
 use crate::report::workload::Replica;
 
 pub fn check(case: &Case<'_>) -> Result<Option<Finding>> {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use pod_placement_core::capacity::fit::Horizon;
 use pod_placement_core::kubernetes::names::{HOSTNAME, TEMPLATE_HASHES};
 use pod_placement_core::message::Quoted;
 
 use super::Case;
 use crate::report::model::{Code, Finding, Mend};
-use crate::report::reach::{Horizon, Reach};
+use crate::report::reach::Reach;
 use crate::report::workload::Replica;
 
 #[derive(Clone, Copy, PartialEq)]

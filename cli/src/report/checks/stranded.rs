@@ -7,7 +7,7 @@ use pod_placement_core::capacity::{self, fit::Attempt};
 use pod_placement_core::edit::RuleAt;
 use pod_placement_core::kubernetes::{Node, Pod, Strength};
 
-use crate::explain::Diagnosis;
+use crate::explain::{Diagnosis, Length};
 use crate::report::outlook::Drift;
 use crate::report::survey::Survey;
 use crate::report::workload::Replica;
@@ -31,7 +31,7 @@ impl Stranded {
             return None;
         }
         let gains_hard_rule = gained.iter().any(|drift| is_hard(drift.at, successor));
-        // Each try is a pass over the nodes, so of those with like volumes the most crowded stands for all.
+        // Of those with like volumes the most crowded stands for all.
         let mut tried = BTreeSet::new();
         for (replica, node) in most_crowded_first(replicas, survey) {
             let mounts = survey.volumes(replica).mounts;
@@ -39,7 +39,7 @@ impl Stranded {
             let keeps_its_place = !gains_hard_rule && attempt.suits(node);
             let volumes = || format!("{:?}", Vec::from_iter(mounts.iter().map(|mount| &mount.nodes)));
             if !keeps_its_place && tried.insert(volumes()) && attempt.open_node().is_none() {
-                return Some(Self::One(Diagnosis::new(&attempt)));
+                return Some(Self::One(Diagnosis::new(&attempt, Length::Brief)));
             }
         }
         let shortfall = || Attempt::new(&survey.site, successor.clone(), &[]).shortfall(replicas.len() as u64);

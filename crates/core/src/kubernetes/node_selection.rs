@@ -128,9 +128,13 @@ impl<'a> NodeSelection<'a> {
 
     /// About how many label lookups [`Self::mismatch`] may need for one node.
     pub fn lookups(&self) -> usize {
-        let terms = self.required.as_deref().unwrap_or_default();
-        let requirements = terms.iter().flat_map(|term| term.labels.iter().chain(&term.fields));
-        self.selector.iter().len() + terms.len() / 4 + requirements.map(Requirement::lookups).sum::<usize>()
+        let terms = self.required.as_ref().map_or(0, Vec::len);
+        self.selector.iter().len() + terms / 4 + self.requirements().map(Requirement::lookups).sum::<usize>()
+    }
+
+    /// Those of all its required terms.
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
+        self.required.iter().flatten().flat_map(|term| term.labels.iter().chain(&term.fields))
     }
 }
 

@@ -22,6 +22,7 @@ pub struct Quantity(u128);
 impl Quantity {
     pub const ZERO: Self = Self(0);
     pub const ONE: Self = Self(1000);
+    pub const UNLIMITED: Self = Self(u128::MAX);
 
     pub fn parse(text: &str) -> Option<Self> {
         let unsigned = text.trim().trim_start_matches(['+', '-']);

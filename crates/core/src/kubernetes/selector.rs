@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
-use super::{Labels, Requirement};
+use super::{Labels, Operator, Requirement};
 
 /// Conditions that must all hold. With none, it selects everything.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,12 @@ impl Selector {
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.labels.keys().chain(self.expressions.iter().map(|each| &each.key)).map(String::as_str)
+    }
+
+    /// The labels that every selected pod has.
+    pub fn fixed_labels(&self) -> impl Iterator<Item = (&str, &str)> {
+        let equalities = self.expressions.iter().filter(|each| each.operator == Operator::In && each.values.len() == 1);
+        self.labels.iter().chain(equalities.map(|each| (&each.key, &each.values[0]))).map(|it| (&**it.0, &**it.1))
     }
 
     /// Whether it tells pods apart by the value of one of these labels.

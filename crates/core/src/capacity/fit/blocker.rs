@@ -1,13 +1,10 @@
-//! What keeps a pod off a node, and the nodes that it keeps the pod off.
+//! What keeps a pod off a node, and how to say it.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use super::Attempt;
+use super::{Attempt, Group};
 use crate::capacity::Obstacle;
 use crate::edit::RuleAt;
 use crate::kubernetes::names::UNSCHEDULABLE;
-use crate::kubernetes::{Effect, HostPort, Mismatch, Node, Pod, Quantity, Strength, Toleration, TolerationOperator};
+use crate::kubernetes::{Effect, HostPort, Mismatch, Pod, Strength, Toleration, TolerationOperator};
 use crate::message::Quoted;
 use crate::record;
 
@@ -35,13 +32,6 @@ pub enum Blocker {
     Skew(usize),
     HostPort(HostPort),
     Resource(String),
-}
-
-/// Nodes that have the same verdict.
-pub struct Group<'a> {
-    /// None for those that would take the pod.
-    pub blocker: Option<Blocker>,
-    pub nodes: Vec<&'a Node<'a>>,
 }
 
 impl Blocker {
@@ -89,24 +79,8 @@ impl Blocker {
 }
 
 impl Attempt<'_> {
-    /// The largest first.
-    pub fn groups(&self) -> Vec<Group<'_>> {
-        let mut groups = BTreeMap::new();
-        for (node, blocker) in self.with_verdicts(|verdicts| Vec::from_iter(verdicts)) {
-            // One of the pods that repel it stands for them all.
-            let key = match blocker.clone() {
-                Some(Blocker::OthersTerm(_)) => Some(Blocker::OthersTerm(String::new())),
-                other => other,
-            };
-            groups.entry(key).or_insert(Group { blocker, nodes: Vec::new() }).nodes.push(node);
-        }
-        let mut groups: Vec<_> = groups.into_values().collect();
-        groups.sort_by_key(|group| Reverse(group.nodes.len()));
-        groups
-    }
-
     /// Completes "3 nodes: …".
-    pub fn describe(&self, group: &Group<'_>) -> String {
+    pub fn describe(&self, group: &Group) -> String {
         let pod = &self.pod;
         let Some(blocker) = &group.blocker else { return "would take it".to_owned() };
         match blocker {
@@ -140,10 +114,6 @@ impl Attempt<'_> {
                 self.requests[name]
             ),
         }
-    }
-
-    pub(super) fn most_free(&self, group: &Group<'_>, resource: &str) -> Quantity {
-        group.nodes.iter().filter_map(|node| self.free(node, resource)).max().unwrap_or_default()
     }
 
     pub(super) fn node_selector(&self, key: &str) -> String {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Site;
-use crate::kubernetes::{AffinityTerm, Node, Pod, RunningPod};
+use super::{Resident, Site};
+use crate::kubernetes::{AffinityTerm, Node, Pod};
 
 pub struct Company<'a> {
     terms: &'a [AffinityTerm],
@@ -14,13 +14,12 @@ pub struct Company<'a> {
 }
 
 impl<'a> Company<'a> {
-    pub fn new(pod: &'a Pod<'a>, others: &[&RunningPod<'_>], site: &Site<'a>) -> Self {
+    pub fn new(pod: &'a Pod<'a>, others: &[&Resident<'_>], site: &Site<'a>) -> Self {
         let terms = &pod.affinity.required[..];
-        let is_wanted = |other: &RunningPod<'_>| {
-            let namespace = other.namespace().unwrap_or(pod.namespace);
-            !terms.is_empty() && terms.iter().all(|it| it.rule.selects(other.labels()) && it.surely_looks_in(namespace))
+        let is_wanted = |other: &Resident<'_>| {
+            terms.iter().all(|it| it.rule.selects(other.pod.labels()) && it.surely_looks_in(other.namespace))
         };
-        let nodes = others.iter().filter(|other| is_wanted(other)).filter_map(|other| site.node_of(other));
+        let nodes = others.iter().filter(|other| is_wanted(other)).filter_map(|other| site.node_of(&other.pod));
         let domains: BTreeSet<_> = nodes.flat_map(|node| terms.iter().filter_map(|term| domain(term, node))).collect();
         Self { terms, is_first: domains.is_empty() && terms.iter().all(|term| term.rule.selects_self), domains }
     }

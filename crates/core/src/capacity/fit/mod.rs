@@ -5,14 +5,21 @@
 
 mod blocker;
 mod company;
+mod group;
+mod memo;
+mod register;
 mod remedy;
+mod room;
+mod sample;
 mod site;
+mod sort;
 
-pub use blocker::{Blocker, Group};
+pub use blocker::Blocker;
+pub use group::Group;
+pub use memo::Memo;
 pub use remedy::{Remedy, Step};
 pub use site::{Resident, Site};
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ptr;
 use std::rc::Rc;
@@ -21,11 +28,21 @@ use super::crowd::Crowd;
 use super::division::Division;
 use super::filter::{Filter, Obstacle, Tolerance};
 use super::problem::{Neighbours, Problem};
-use crate::kubernetes::{Node, NodeSelection, Pod, Quantity, RunningPod};
+use crate::kubernetes::{Node, NodeSelection, Pod, Quantity, Requirement, RunningPod, SpreadConstraint};
 use company::Company;
+use sample::Lot;
 use site::{Load, NewNode};
+use sort::Detail;
 
-type Verdict<'a> = (&'a Node<'a>, Option<Blocker>);
+/// What is taken into account. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Horizon {
+    /// What its author and the policy chose: selection, tolerations and affinity.
+    Rules,
+    Volumes,
+    /// Free resources and host ports.
+    Room,
+}
 
 /// A claim that the pod mounts, and the nodes that can attach its volume.
 #[derive(Clone, Debug)]
@@ -44,7 +61,7 @@ pub struct Attempt<'a> {
     requests: BTreeMap<String, Quantity>,
     /// Pods that are taken to have left.
     gone: Vec<&'a Resident<'a>>,
-    /// A node that is taken to have joined.
+    /// A node that is taken to have joined. Its index follows those of the site.
     added: Option<Rc<NewNode<'a>>>,
 }
 
@@ -62,66 +79,86 @@ impl<'a> Attempt<'a> {
         self
     }
 
-    /// Gives `look` each node with the first thing that rules it out, judged only as it is asked for.
-    fn with_verdicts<'s, T>(&'s self, look: impl FnOnce(&mut dyn Iterator<Item = Verdict<'s>>) -> T) -> T {
-        let others = self.others();
-        let nodes = self.added.iter().map(|new| &new.node).chain(self.site.nodes);
-        let (crowded, filter) = (self.problem(&others), self.filter());
-        let (crowd, company) = (Crowd::new(&crowded), Company::new(&self.pod, &others, self.site));
-        let slots = LazyCell::new(|| Vec::from_iter(nodes.clone().map(|node| filter.slot(node))));
-        let hard = self.pod.spread.iter().enumerate().filter(|(_, it)| it.rule.is_hard());
-        let divide = |constraint| Division::of_constraint(constraint, &slots, crowded.neighbours, self.pod.namespace);
-        let skews: Vec<_> = hard.map(|(index, constraint)| (index, too_full(&divide(constraint)))).collect();
-        look(&mut nodes.clone().enumerate().map(|(place, node)| {
-            let blocker = (self.by_rules(&filter, node))
-                .or_else(|| company.lacking(node).map(Blocker::Affinity))
-                .or_else(|| self.by_volumes(node))
-                .or_else(|| Blocker::of(crowd.repels(node)?, &self.pod))
-                .or_else(|| skews.iter().find(|(_, too_full)| too_full[place]).map(|&(index, _)| Blocker::Skew(index)))
-                .or_else(|| self.by_ports(node))
-                .or_else(|| self.by_resources(node));
-            (node, blocker)
-        }))
-    }
-
-    /// The first node that would take the pod.
+    /// A node that would take the pod.
     pub fn open_node(&self) -> Option<&Node<'_>> {
-        self.with_verdicts(|verdicts| verdicts.filter_map(|(node, blocker)| blocker.is_none().then_some(node)).next())
+        let needs = self.needs();
+        let open = self.verdicts(Detail::Whether).into_iter().filter(|(_, blocker)| blocker.is_none());
+        let with_room = |Lot { node, rest }: Lot| {
+            let candidates = rest.iter().flat_map(|rest| needs.candidates(rest));
+            [node].into_iter().chain(candidates).find(|&node| needs.blocker(node).is_none())
+        };
+        open.filter_map(|(lot, _)| with_room(lot)).map(|node| self.node(node)).next()
     }
 
-    /// The indexes of the nodes that the pod's selection, tolerations and required affinity allow.
-    pub fn admitting(&self) -> Vec<usize> {
-        let others = if self.pod.affinity.required.is_empty() { Vec::new() } else { self.others() };
-        let (company, filter) = (Company::new(&self.pod, &others, self.site), self.filter());
-        let admits = |node| self.by_rules(&filter, node).is_none() && company.lacking(node).is_none();
-        self.site.nodes.iter().enumerate().filter(|(_, node)| admits(node)).map(|(index, _)| index).collect()
-    }
-
-    pub fn can_mount(&self, node: &Node<'_>) -> bool {
-        self.by_volumes(node).is_none()
-    }
-
-    pub fn has_room(&self, node: &Node<'_>) -> bool {
-        self.by_resources(node).is_none()
+    /// The indexes of nodes that the pod could have if no other pod repelled it. A zone that has any gives `most` of
+    /// them or more, or else all.
+    pub fn choices(&self, horizon: Horizon, most: usize) -> Vec<usize> {
+        let wanted = self.site.register.sought_by(&self.pod.affinity.required, self.pod.namespace);
+        let (company, filter, needs) = (Company::new(&self.pod, &wanted, self.site), self.filter(), self.needs());
+        let mut choices = Vec::new();
+        for Lot { node: first, rest } in self.sample(&wanted, Detail::Whether) {
+            let node = self.node(first);
+            let is_mounted = horizon < Horizon::Volumes || self.by_volumes(node).is_none();
+            if !is_mounted || self.by_rules(&filter, node).is_some() || company.lacking(node).is_some() {
+                continue;
+            }
+            if horizon < Horizon::Room {
+                choices.extend(rest.iter().flat_map(|rest| rest.nodes()).take(most).chain([first]));
+            } else {
+                let candidates = [first].into_iter().chain(rest.iter().flat_map(|rest| needs.candidates(rest)));
+                choices.extend(candidates.filter(|&node| needs.blocker(node).is_none()).take(most));
+            }
+        }
+        choices
     }
 
     /// Whether this node would take the pod, but for the rules between pods.
     pub fn suits(&self, node: &Node<'_>) -> bool {
-        self.by_rules(&self.filter(), node).is_none() && self.can_mount(node)
+        self.by_rules(&self.filter(), node).or_else(|| self.by_volumes(node)).is_none()
     }
 
     /// Of this many such pods, how many would stay Pending even if the cluster were empty.
     pub fn shortfall(&self, replicas: u64) -> u64 {
-        Problem { replicas, of_all: replicas, ..self.problem(&[]) }.shortfall()
+        let (needs, mut nodes) = (self.needs(), Vec::new());
+        for Lot { node, mut rest } in self.sample(&[], Detail::Whether) {
+            // With a node of this sort left over whatever they do, more would make no difference.
+            let usable = rest.iter().flat_map(|rest| needs.large_enough(rest)).take(replicas as usize + 1);
+            let usable: Vec<_> = usable.collect();
+            rest.iter_mut().for_each(|rest| rest.leave_out(&usable));
+            let other = rest.and_then(|rest| rest.nodes().next());
+            nodes.extend(usable.into_iter().chain(other).chain([node]).map(|node| self.node(node).clone()));
+        }
+        Problem { replicas, of_all: replicas, ..self.problem(&nodes, &[]) }.shortfall()
     }
 
-    fn problem<'s>(&'s self, strangers: &'s [&'s RunningPod<'s>]) -> Problem<'s> {
+    /// Each lot with the first thing that rules it out, other than what is free on its nodes.
+    fn verdicts(&self, detail: Detail) -> Vec<(Lot, Option<Blocker>)> {
+        let neighbours = self.neighbours();
+        let lots = self.sample(&neighbours, detail);
+        let nodes: Vec<_> = lots.iter().map(|lot| self.node(lot.node).clone()).collect();
+        let pods: Vec<_> = neighbours.iter().map(|it| &it.pod).collect();
+        let (crowded, filter) = (self.problem(&nodes, &pods), self.filter());
+        let (crowd, company) = (Crowd::new(&crowded), Company::new(&self.pod, &neighbours, self.site));
+        let slots: Vec<_> = nodes.iter().map(|node| filter.slot(node)).collect();
+        let divide = |constraint| Division::of_constraint(constraint, &slots, crowded.neighbours, self.pod.namespace);
+        let skews: Vec<_> = self.hard_spread().map(|(index, it)| (index, too_full(&divide(it)))).collect();
+        let blockers = nodes.iter().enumerate().map(|(place, node)| {
+            (self.by_rules(&filter, node))
+                .or_else(|| company.lacking(node).map(Blocker::Affinity))
+                .or_else(|| self.by_volumes(node))
+                .or_else(|| Blocker::of(crowd.repels(node)?, &self.pod))
+                .or_else(|| skews.iter().find(|(_, too_full)| too_full[place]).map(|&(index, _)| Blocker::Skew(index)))
+        });
+        lots.into_iter().zip(blockers).collect()
+    }
+
+    fn problem<'s>(&'s self, nodes: &'s [Node<'s>], strangers: &'s [&'s RunningPod<'s>]) -> Problem<'s> {
         Problem {
             pod: &self.pod,
             edits: &[],
             replicas: 1,
             of_all: 1,
-            nodes: self.site.nodes,
+            nodes,
             pools: &[],
             neighbours: Neighbours { strangers, ..Neighbours::default() },
             pinned: &[],
@@ -129,11 +166,20 @@ impl<'a> Attempt<'a> {
     }
 
     fn filter(&self) -> Filter<'_> {
-        Filter::new(&self.problem(&[]), Tolerance::AsWritten)
+        Filter::new(&self.problem(&[], &[]), Tolerance::AsWritten)
     }
 
-    fn others(&self) -> Vec<&'a RunningPod<'a>> {
-        self.site.bearing_on(&self.pod).filter(|it| !self.is_gone(it)).map(|it| &it.pod).collect()
+    /// Each with its index among the pod's constraints.
+    fn hard_spread(&self) -> impl Iterator<Item = (usize, &SpreadConstraint)> {
+        self.pod.spread.iter().enumerate().filter(|(_, it)| it.rule.is_hard())
+    }
+
+    fn volume_requirements(&self) -> impl Iterator<Item = &Requirement> {
+        self.mounts.iter().flat_map(|mount| &mount.nodes).flat_map(NodeSelection::requirements)
+    }
+
+    fn neighbours(&self) -> Vec<&'a Resident<'a>> {
+        self.site.register.bearing_on(&self.pod).into_iter().filter(|it| !self.is_gone(it)).collect()
     }
 
     fn is_gone(&self, resident: &Resident<'_>) -> bool {
@@ -156,30 +202,16 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    fn by_ports(&self, node: &Node<'_>) -> Option<Blocker> {
-        self.pod.demand().host_ports.iter().find_map(|port| {
-            let mut staying = self.load(node)?.residents.iter().filter(|it| !self.is_gone(it));
-            staying
-                .any(|it| it.demand.host_ports.iter().any(|it| it.conflicts_with(port)))
-                .then(|| Blocker::HostPort(port.clone()))
-        })
+    fn node(&self, index: usize) -> &Node<'a> {
+        self.new_node(index).map_or_else(|| &self.site.nodes[index], |new| &new.node)
     }
 
-    fn by_resources(&self, node: &Node<'_>) -> Option<Blocker> {
-        let mut requests = self.requests.iter();
-        let lacking = requests.find(|(name, amount)| self.free(node, name).is_some_and(|free| free < **amount));
-        lacking.map(|(name, _)| Blocker::Resource(name.clone()))
+    fn load(&self, index: usize) -> &Load<'a> {
+        self.new_node(index).map_or_else(|| &self.site.loads[index], |new| &new.load)
     }
 
-    fn load(&self, node: &Node<'_>) -> Option<&Load<'a>> {
-        self.site.load(node).or(self.added.as_ref().map(|new| &new.load))
-    }
-
-    /// None where the node's size is not known.
-    fn free(&self, node: &Node<'_>, resource: &str) -> Option<Quantity> {
-        let used = self.load(node)?.used(resource);
-        let leaving = self.gone.iter().filter(|it| it.pod.node_name() == Some(&node.name));
-        Some(node.has_of(resource)?.less(leaving.fold(used, |used, it| used.less(it.takes(resource)))))
+    fn new_node(&self, index: usize) -> Option<&NewNode<'a>> {
+        self.added.as_deref().filter(|_| index == self.site.nodes.len())
     }
 }
 

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::site::CONDITION;
 use super::{Attempt, Blocker, Group};
-use crate::kubernetes::names::{UNSCHEDULABLE, ZONE};
+use crate::kubernetes::names::UNSCHEDULABLE;
 use crate::kubernetes::{Effect, Node, Quantity, Requirement, Strength, Toleration};
 use crate::message::Quoted;
 
-/// Each is a pass over the nodes.
+/// Each may take a pass over the nodes.
 const MOST_TRIES: usize = 200;
 /// In which a new node is tried, for one group.
 const MOST_ZONES: usize = 6;
@@ -55,12 +55,9 @@ pub struct Remedy {
 }
 
 impl Attempt<'_> {
-    /// The fewest steps, and of those the least drastic. None if it fits as it is, or if no steps were found.
-    /// `groups` are its own.
-    pub fn remedy(&self, groups: &[Group<'_>]) -> Option<Remedy> {
-        if groups.iter().any(|group| group.blocker.is_none()) {
-            return None;
-        }
+    /// The fewest steps, and of those the least drastic. None if no steps were found. `groups` are its own, and
+    /// none of them takes the pod.
+    pub fn remedy(&self, groups: &[Group]) -> Option<Remedy> {
         let (mut failed, mut seen) = (VecDeque::new(), BTreeSet::new());
         let (mut so_far, mut next) = (BTreeSet::new(), self.next_steps(groups));
         while seen.len() < MOST_TRIES {
@@ -80,7 +77,7 @@ impl Attempt<'_> {
         None
     }
 
-    fn next_steps(&self, groups: &[Group<'_>]) -> Vec<(Step, Self)> {
+    fn next_steps(&self, groups: &[Group]) -> Vec<(Step, Self)> {
         let mut next: Vec<_> = groups.iter().filter_map(|group| self.step_past(group)).collect();
         next.extend(groups.iter().flat_map(|group| self.with_new_nodes(group)));
         next.sort_by(|left, right| left.0.cmp(&right.0));
@@ -88,7 +85,7 @@ impl Attempt<'_> {
     }
 
     /// The step that lifts the group's blocker, and the attempt after it. No rule changes its index.
-    fn step_past(&self, group: &Group<'_>) -> Option<(Step, Self)> {
+    fn step_past(&self, group: &Group) -> Option<(Step, Self)> {
         let mut after = self.clone();
         let pod = &mut after.pod;
         let step = match group.blocker.clone()? {
@@ -132,7 +129,7 @@ impl Attempt<'_> {
                 Step::SoftenAntiAffinity { index }
             }
             Blocker::OthersTerm(name) => {
-                after.gone.push(self.site.bearing_on(&self.pod).find(|other| other.pod.name() == name)?);
+                after.gone.push(self.neighbours().into_iter().find(|other| other.pod.name() == name)?);
                 Step::MovePod { name }
             }
             Blocker::Resource(resource) if self.should_request_less(group, &resource) => {
@@ -146,7 +143,7 @@ impl Attempt<'_> {
     }
 
     /// Where other pods or a cordon are in the way: a node like the group's largest, for each of its zones.
-    fn with_new_nodes(&self, group: &Group<'_>) -> Vec<(Step, Self)> {
+    fn with_new_nodes(&self, group: &Group) -> Vec<(Step, Self)> {
         use Blocker::{Cordon, HostPort, OthersTerm, OwnTerm, Resource, Skew};
         let resource = match &group.blocker {
             _ if self.added.is_some() => return Vec::new(),
@@ -155,9 +152,12 @@ impl Attempt<'_> {
             _ => return Vec::new(),
         };
         let mut largest = BTreeMap::new();
-        for node in &group.nodes {
+        for node in self.largest(group, resource) {
             let own = (node.has_of(resource), Reverse(&*node.name));
-            largest.entry(node.labels.get(ZONE)).and_modify(|so_far| *so_far = own.max(*so_far)).or_insert(own);
+            largest
+                .entry(node.labels.get(self.site.zone_key))
+                .and_modify(|so_far| *so_far = own.max(*so_far))
+                .or_insert(own);
         }
         let add = |(_, Reverse(like)): (_, Reverse<&str>)| {
             let added = self.site.new_node(like).map(Rc::new);
@@ -167,9 +167,9 @@ impl Attempt<'_> {
     }
 
     /// A pod can seldom do with under half of what it asks for, unless no node is large enough anyway.
-    fn should_request_less(&self, group: &Group<'_>, resource: &str) -> bool {
+    fn should_request_less(&self, group: &Group, resource: &str) -> bool {
         let (free, wanted) = (self.most_free(group, resource), self.requests[resource]);
-        let is_too_large = group.nodes.iter().all(|node| node.has_of(resource) < Some(wanted));
+        let is_too_large = self.largest(group, resource).all(|node| node.has_of(resource) < Some(wanted));
         free > Quantity::ZERO && (free.times(2) >= wanted || is_too_large)
     }
 

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::Memo;
+use super::register::Register;
+use super::sort::{Measure, Sort, Sorts};
 use crate::kubernetes::names::HOSTNAME;
-use crate::kubernetes::{Demand, Node, Pod, Quantity, RunningPod};
+use crate::kubernetes::{AffinityTerm, Demand, Node, Quantity, RunningPod};
 
 /// Starts the key of each taint that Kubernetes gives a node that is cordoned or unwell.
 pub(super) const CONDITION: &str = "node.kubernetes.io/";
@@ -16,6 +19,10 @@ pub struct Resident<'a> {
 }
 
 impl Resident<'_> {
+    pub(super) fn repelling_terms(&self) -> &[AffinityTerm] {
+        self.pod.repelling_terms(self.namespace)
+    }
+
     pub(super) fn takes(&self, resource: &str) -> Quantity {
         match resource {
             "pods" => Quantity::ONE,
@@ -32,7 +39,12 @@ pub(super) struct Load<'a> {
 }
 
 impl<'a> Load<'a> {
-    pub fn used(&self, resource: &str) -> Quantity {
+    /// Once pods that take this much have left. A node of unknown size has no limit.
+    pub fn free(&self, node: &Node<'_>, resource: &str, leaving: Quantity) -> Quantity {
+        node.has_of(resource).map_or(Quantity::UNLIMITED, |size| size.less(self.used(resource).less(leaving)))
+    }
+
+    fn used(&self, resource: &str) -> Quantity {
         self.used.get(resource).copied().unwrap_or_default()
     }
 
@@ -50,45 +62,64 @@ pub(super) struct NewNode<'a> {
     pub load: Load<'a>,
 }
 
-#[derive(Default)]
 pub struct Site<'a> {
     pub nodes: &'a [Node<'a>],
+    pub(super) zone_key: &'a str,
     /// One for each node.
-    loads: Vec<Load<'a>>,
+    pub(super) loads: Vec<Load<'a>>,
+    pub(super) register: Register<'a>,
+    /// Every node.
+    pub(super) all: Sort,
+    pub(super) sorts: Memo<Sorts>,
     by_name: HashMap<&'a str, usize>,
-    by_namespace: BTreeMap<&'a str, Vec<&'a Resident<'a>>>,
-    /// Those whose required anti-affinity looks beyond their own namespace.
-    far_reaching: Vec<&'a Resident<'a>>,
+    /// None where it does not tell one node.
+    by_hostname: HashMap<&'a str, Option<usize>>,
 }
 
 impl<'a> Site<'a> {
     /// Pods that are on none of the nodes are left out.
-    pub fn new(nodes: &'a [Node<'a>], residents: impl IntoIterator<Item = &'a Resident<'a>>) -> Self {
-        let by_name = nodes.iter().map(|node| &*node.name).zip(0..).collect();
-        let mut site = Self { nodes, loads: vec![Load::default(); nodes.len()], by_name, ..Self::default() };
-        for resident in residents {
-            let Some(&node) = resident.pod.node_name().and_then(|name| site.by_name.get(name)) else { continue };
-            site.loads[node].add(resident);
-            site.by_namespace.entry(resident.namespace).or_default().push(resident);
-            let terms = resident.pod.repelling_terms(resident.namespace);
-            site.far_reaching.extend(terms.iter().any(|it| !it.looks_only_in(resident.namespace)).then_some(resident));
+    pub fn new(nodes: &'a [Node<'a>], zone_key: &'a str, pods: impl IntoIterator<Item = &'a Resident<'a>>) -> Self {
+        let by_name: HashMap<_, _> = nodes.iter().map(|node| &*node.name).zip(0..).collect();
+        let mut by_hostname = HashMap::new();
+        for (index, node) in nodes.iter().enumerate() {
+            // A volume could compare a number without naming it.
+            let Some(name) = node.labels.get(HOSTNAME).filter(|name| name.parse::<i64>().is_err()) else { continue };
+            by_hostname.entry(name).and_modify(|only| *only = None).or_insert(Some(index));
         }
-        site
+        let (mut loads, mut residents) = (vec![Load::default(); nodes.len()], Vec::new());
+        for resident in pods {
+            let Some(&node) = resident.pod.node_name().and_then(|name| by_name.get(name)) else { continue };
+            Load::add(&mut loads[node], resident);
+            residents.push(resident);
+        }
+        let (register, all) = (Register::new(residents), Sort::of((0..nodes.len()).collect()));
+        Self { nodes, zone_key, loads, register, all, sorts: Memo::default(), by_name, by_hostname }
     }
 
     pub fn node_of(&self, pod: &RunningPod<'_>) -> Option<&'a Node<'a>> {
-        Some(&self.nodes[*self.by_name.get(pod.node_name()?)?])
+        Some(&self.nodes[self.named(pod.node_name()?)?])
     }
 
-    /// None unless the node is one of `nodes`.
-    pub(super) fn load(&self, node: &Node<'_>) -> Option<&Load<'a>> {
-        Some(&self.loads[self.nodes.element_offset(node)?])
+    pub(super) fn named(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// None unless one node alone has it.
+    pub(super) fn with_hostname(&self, name: &str) -> Option<usize> {
+        *self.by_hostname.get(name)?
+    }
+
+    pub(super) fn amount(&self, node: usize, measure: Measure<'_>) -> Quantity {
+        match measure {
+            Measure::Free(resource) => self.loads[node].free(&self.nodes[node], resource, Quantity::ZERO),
+            Measure::Size(resource) => self.nodes[node].has_of(resource).unwrap_or(Quantity::UNLIMITED),
+        }
     }
 
     pub(super) fn new_node(&self, like: &str) -> Option<NewNode<'a>> {
         // No real node can have this name.
         const NAME: &str = "(new)";
-        let index = *self.by_name.get(like)?;
+        let index = self.named(like)?;
         let mut new = NewNode {
             node: Node { name: NAME.into(), cordoned: false, ..self.nodes[index].clone() },
             load: Load::default(),
@@ -98,16 +129,5 @@ impl<'a> Site<'a> {
         let is_daemon = |it: &&Resident<'_>| it.pod.controller().is_some_and(|owner| &*owner.kind == "DaemonSet");
         self.loads[index].residents.iter().copied().filter(is_daemon).for_each(|daemon| new.load.add(daemon));
         Some(new)
-    }
-
-    /// The pods that this one's hard rules may select, or whose own may select it. Its namespace comes first.
-    pub(super) fn bearing_on(&self, pod: &Pod<'_>) -> impl Iterator<Item = &'a Resident<'a>> {
-        let mut terms = pod.anti_affinity.required.iter().chain(&pod.affinity.required);
-        let beyond: Vec<_> = match terms.all(|term| term.looks_only_in(pod.namespace)) {
-            true => self.far_reaching.iter().collect(),
-            false => self.by_namespace.values().flatten().collect(),
-        };
-        let own = self.by_namespace.get(pod.namespace).into_iter().flatten();
-        own.chain(beyond.into_iter().filter(|it| it.namespace != pod.namespace)).copied()
     }
 }
