@@ -117,6 +117,7 @@ impl Input {
     }
 
     fn extend(&mut self, sorted: Vec<Result<Manifest, LeftOut>>) {
+        self.manifests.reserve(sorted.len());
         for each in sorted {
             match each {
                 Ok(manifest) => self.manifests.push(manifest),

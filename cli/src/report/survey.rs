@@ -1,6 +1,7 @@
 //! The cluster as `report` and `explain` see it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use pod_placement_core::capacity::fit::{Memo, Mount, Site};
@@ -54,7 +55,10 @@ impl Survey<'_> {
         let workloads = input.manifests.iter().filter(|each| each.is_workload).map(|each| (&each.id, each));
         let (pods, mut templates): (BTreeMap<_, _>, _) = workloads.partition(|(_, each)| each.kind() == Kind::Pod);
         templates.retain(|id, _| is_chosen(id));
-        let read: Vec<_> = pods.par_iter().map(|(_, &pod)| (pod, Replica::read(pod, &cluster))).collect();
+        // As a slice, which rayon collects from without a second copy.
+        let pods = Vec::from_iter(pods.into_values());
+        let read = |last: &mut _, &pod| (pod, Replica::read(pod, &cluster, last));
+        let read: Vec<_> = pods.par_iter().map_init(Arc::default, read).collect();
         let replicas = || read.iter().filter_map(|(_, replica)| replica.as_ref().ok()?.as_ref());
         let faults = read.iter().filter_map(|(pod, replica)| {
             Some(Omission { origin: pod.origin.clone(), reason: replica.as_ref().err()?.to_string() })

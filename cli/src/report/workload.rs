@@ -1,12 +1,13 @@
 //! Groups pods into the workloads whose replicas they are.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::PodCondition;
 use pod_placement_core::capacity::fit::Resident;
 use pod_placement_core::kubernetes::names::TEMPLATE_HASHES;
-use pod_placement_core::kubernetes::{Kind, Object, Pod, RunningPod};
+use pod_placement_core::kubernetes::{Demand, Kind, Object, Pod, RunningPod};
 use pod_placement_core::rules::peers;
 use pod_placement_core::settings::{NamespaceRules, Subject};
 use pod_placement_core::{Cluster, Fault, Settings};
@@ -55,15 +56,18 @@ pub struct Workload<'a> {
 }
 
 impl<'a> Replica<'a> {
-    /// None for a pod that has finished or is being deleted.
-    pub fn read(manifest: &'a Manifest, cluster: &dyn Cluster) -> Result<Option<Self>, Fault> {
+    /// None for a pod that has finished or is being deleted. `last` is the demand of the pod that was read before.
+    pub fn read(manifest: &'a Manifest, cluster: &dyn Cluster, last: &mut Arc<Demand>) -> Result<Option<Self>, Fault> {
         let running: RunningPod<'a> = serde_json::from_str(manifest.json().get())?;
         if !running.is_live() {
             return Ok(None);
         }
         let (object, namespace) = (Object::read(Kind::Pod, manifest.json())?, &*manifest.id.namespace);
         let pod = object.pod(namespace)?;
-        let (owner, group, demand) = (owner_of(manifest, &pod), group_of(&pod, cluster), pod.demand().clone());
+        if **last != *pod.demand() {
+            *last = Arc::new(pod.demand().clone());
+        }
+        let (owner, group, demand) = (owner_of(manifest, &pod), group_of(&pod, cluster), Arc::clone(last));
         Ok(Some(Self { manifest, object, resident: Resident { pod: running, namespace, demand }, owner, group }))
     }
 

@@ -90,7 +90,7 @@ fn a_few_nodes_give_the_verdict_of_all() {
         let residents = pods.iter().zip(&objects).map(|(json, object)| Resident {
             pod: serde_json::from_str(json.get()).unwrap(),
             namespace: "shop",
-            demand: object.pod("shop").unwrap().demand().clone(),
+            demand: object.pod("shop").unwrap().demand().clone().into(),
         });
         let residents: Vec<_> = residents.collect();
         let (site, pod) = (Site::new(&nodes, ZONE, &residents), objects.last().unwrap().pod("shop").unwrap());

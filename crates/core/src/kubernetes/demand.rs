@@ -15,7 +15,7 @@ const MOST_PORTS: usize = 64;
 
 type Amounts = BTreeMap<String, Quantity>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Demand {
     /// As the scheduler sums them.
     pub requests: Amounts,

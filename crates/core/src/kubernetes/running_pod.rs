@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use k8s_openapi::api::core::v1::Affinity;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::status::Status;
 use super::{AffinityTerm, Labels, Owner, Terms};
@@ -27,7 +27,8 @@ struct Metadata<'a> {
     namespace: Text<'a>,
     labels: Labels<'a>,
     annotations: Labels<'a>,
-    owner_references: Option<Vec<Owner<'a>>>,
+    #[serde(rename = "ownerReferences", deserialize_with = "controller")]
+    controller: Option<Owner<'a>>,
     resource_version: Text<'a>,
     deletion_timestamp: Text<'a>,
 }
@@ -37,6 +38,10 @@ struct Metadata<'a> {
 struct Spec<'a> {
     node_name: Text<'a>,
     affinity: Raw<'a>,
+}
+
+fn controller<'de: 'a, 'a, D: Deserializer<'de>>(owners: D) -> Result<Option<Owner<'a>>, D::Error> {
+    Ok(Option::deserialize(owners)?.and_then(Owner::controller_among))
 }
 
 impl<'a> RunningPod<'a> {
@@ -68,7 +73,7 @@ impl<'a> RunningPod<'a> {
     }
 
     pub fn controller(&self) -> Option<&Owner<'a>> {
-        self.metadata.owner_references.iter().flatten().find(|owner| owner.controller == Some(true))
+        self.metadata.controller.as_ref()
     }
 
     pub fn is_owned_by(&self, owner: &Owner<'_>) -> bool {

@@ -1,6 +1,7 @@
 //! The nodes, and the pods that are on them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use super::Memo;
 use super::register::Register;
@@ -15,7 +16,8 @@ pub(super) const CONDITION: &str = "node.kubernetes.io/";
 pub struct Resident<'a> {
     pub pod: RunningPod<'a>,
     pub namespace: &'a str,
-    pub demand: Demand,
+    /// Shared among replicas, since it is a third of a pod's memory.
+    pub demand: Arc<Demand>,
 }
 
 impl Resident<'_> {
