@@ -1,5 +1,6 @@
-//! What happens to a Deployment between its creation and its return to the same size.
+//! What happens to a Deployment between its creation and its last scale-down.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ pub enum Story {
     Evictions,
     Drain,
     FiveCycles,
+    Upgrade,
 }
 
 #[derive(Clone, Copy)]
@@ -26,10 +28,12 @@ enum Step {
     RollOut,
     EvictAThird,
     DrainANode,
+    DrainEveryNode,
 }
 
 impl Story {
-    pub const ALL: [Self; 5] = [Self::UpAndDown, Self::Rollout, Self::Evictions, Self::Drain, Self::FiveCycles];
+    /// Those of the headline figure.
+    pub const USUAL: [Self; 5] = [Self::UpAndDown, Self::Rollout, Self::Evictions, Self::Drain, Self::FiveCycles];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -38,6 +42,7 @@ impl Story {
             Self::Evictions => "A third evicted at the peak",
             Self::Drain => "A node drained at the peak",
             Self::FiveCycles => "Up and down five times",
+            Self::Upgrade => "Every node drained in turn",
         }
     }
 
@@ -48,36 +53,41 @@ impl Story {
             Self::Evictions => vec![Step::ScaleUp, Step::EvictAThird, Step::ScaleDown],
             Self::Drain => vec![Step::ScaleUp, Step::DrainANode, Step::ScaleDown],
             Self::FiveCycles => [Step::ScaleUp, Step::ScaleDown].repeat(5),
+            Self::Upgrade => vec![Step::ScaleUp, Step::DrainEveryNode, Step::ScaleDown],
         }
     }
 
     /// Creates the Deployment, and gives its pods at the end.
-    pub async fn play(self, cluster: &ControlPlane, workload: &Value, peak: usize) -> Result<Placement> {
+    pub async fn play(self, cluster: &ControlPlane, workload: &Value, peak: usize, end: usize) -> Result<Placement> {
         let mut placed = cluster.run(workload).await?;
-        let usual = placed.pods.len();
         for step in self.steps() {
             cluster.age(&placed.pods, BETWEEN_STEPS).await?;
             fastrand::shuffle(&mut placed.pods);
             placed = match step {
                 Step::ScaleUp => cluster.scale(workload, peak).await?,
-                Step::ScaleDown => cluster.scale(workload, usual).await?,
+                Step::ScaleDown => cluster.scale(workload, end).await?,
                 Step::RollOut => cluster.roll_out(workload, "web:2").await?,
                 Step::EvictAThird => cluster.evict(workload, &placed.pods[..peak / 3]).await?,
-                Step::DrainANode => drain(cluster, workload, placed.pods).await?,
+                Step::DrainANode => drain(cluster, workload, placed, 1).await?,
+                Step::DrainEveryNode => drain(cluster, workload, placed, usize::MAX).await?,
             };
         }
         Ok(placed)
     }
 }
 
-/// Drains the first pod's node, which comes back empty.
-async fn drain(cluster: &ControlPlane, workload: &Value, mut pods: Vec<Value>) -> Result<Placement> {
-    let name = pods[0]["spec"]["nodeName"].clone();
-    pods.retain(|pod| pod["spec"]["nodeName"] == name);
-    let node = node(text(&name), json!({}));
-    let cordon = async |on: bool| cluster.patch(&node, "", json!({"spec": {"unschedulable": on}})).await?.accepted();
-    cordon(true).await?;
-    let placed = cluster.evict(workload, &pods).await?;
-    cordon(false).await?;
+/// Drains so many of the pods' nodes, one at a time and in the pods' order. Each comes back empty.
+async fn drain(cluster: &ControlPlane, workload: &Value, mut placed: Placement, most: usize) -> Result<Placement> {
+    let mut seen = BTreeSet::new();
+    let names = placed.pods.iter().map(|pod| text(&pod["spec"]["nodeName"]).to_owned());
+    for name in Vec::from_iter(names.filter(|name| seen.insert(name.clone())).take(most)) {
+        placed.pods.retain(|pod| pod["spec"]["nodeName"] == name);
+        let node = node(&name, json!({}));
+        let cordon =
+            async |on: bool| cluster.patch(&node, "", json!({"spec": {"unschedulable": on}})).await?.accepted();
+        cordon(true).await?;
+        placed = cluster.evict(workload, &placed.pods).await?;
+        cordon(false).await?;
+    }
     Ok(placed)
 }
