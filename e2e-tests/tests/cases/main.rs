@@ -4,6 +4,7 @@
 
 mod host;
 mod kwctl;
+mod racing;
 
 use std::path::PathBuf;
 use std::sync::Arc;

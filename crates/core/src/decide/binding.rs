@@ -34,10 +34,12 @@ fn rank(name: &str, node: &str, context: &Context<'_>) -> Option<Vec<Edit>> {
 
     let mut domains = Domains { context, zone_key: settings.zone_key, known: BTreeMap::new() };
     let domain = domains.of(node)?;
-    // Listing starts a watch in the host, which a single replica does not need.
-    let siblings = match cluster.object(kind, namespace, &owner.name, Age::Current).ok()?.replicas().ok()?? {
-        ..=1 => Siblings::default(),
-        _ => siblings(name, owner, &domain, &mut domains)?,
+    // Listing starts a watch in the host, which a single replica does not need. A burst can share one read of its
+    // size, but one replica may have become many since.
+    let is_single = |age| Some(cluster.object(kind, namespace, &owner.name, age).ok()?.replicas().ok()?? <= 1);
+    let siblings = match is_single(Age::FewSeconds)? && is_single(Age::Current)? {
+        true => Siblings::default(),
+        false => siblings(name, owner, &domain, &mut domains)?,
     };
     Some(scale_down::edits(&domain, scale_down::standing(&domain, node, &siblings), source))
 }
