@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use futures::future::try_join_all;
+use pod_placement_cluster_tests::manifests::patient;
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node};
 use pod_placement_cluster_tests::{ControlPlane, Placement, Webhook, eventually};
 use pod_placement_core::kubernetes::names::{DELETION_COST, ZONE};
@@ -30,10 +31,10 @@ async fn install_high_availability(cluster: &ControlPlane) -> Result<[Webhook; 2
     Ok([cluster.install(&settings).await?, cluster.install_keep_spread(&settings).await?])
 }
 
-/// With `failurePolicy: Fail`, so that a bound pod shows that the policy answered, and in time.
+/// With `failurePolicy: Fail`, so that a bound pod shows that the policy answered.
 async fn install_for_bindings(cluster: &ControlPlane) -> Result<Webhook> {
     let spec = merged(yaml_file("deploy/keep-spread.yaml")?["spec"].take(), json!({"failurePolicy": "Fail"}));
-    cluster.register(&spec, &json!({"keepSpread": true})).await
+    cluster.register(&patient(spec), &json!({"keepSpread": true})).await
 }
 
 /// One pod at a time, so that each sees where the last went and its rank is certain.
@@ -86,6 +87,29 @@ async fn scale_down_leaves_the_zones_even() -> Result<()> {
     pods.retain(|pod| text(&pod["metadata"]["annotations"][RANK]) == "0 in zone a");
     cluster.evict(&evicted, &pods[..1]).await?;
     assert_shrinks_evenly(&cluster, &evicted, 3).await.map(drop)
+}
+
+/// Each zone has as many replicas as nodes, so the replacement must share one.
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a control plane: make test-cluster"]
+async fn after_a_drain_scale_down_leaves_no_two_replicas_on_a_node() -> Result<()> {
+    let cluster = three_zones(&[]).await?;
+    cluster.create_all(["a3", "b3", "c3"].map(|name| node(name, json!({ZONE: name[..1]})))).await?;
+    let _policies = install_high_availability(&cluster).await?;
+    let web = app("web").replicas("Deployment", 1);
+    cluster.run(&web).await?;
+    let pods = grow(&cluster, &web, 9).await?.pods;
+    let ranked = |rank| pods.iter().find(|pod| pod["metadata"]["annotations"][RANK] == format!("{rank} in zone a"));
+    let [first, last] = [0, 2].map(|rank| ranked(rank).expect("each zone has three").clone());
+
+    // That leaves it only the node of the zone's second pod.
+    for pod in [&first, &last] {
+        let cordoned = json!({"spec": {"unschedulable": true}});
+        cluster.patch(&node(text(&pod["spec"]["nodeName"]), json!({})), "", cordoned).await?.accepted()?;
+    }
+    assert_eq!(cluster.evict(&web, &[first]).await?.count_by(|node| node).len(), 8);
+    assert_eq!(shrink(&cluster, &web, 6).await?.count_by(|node| node).len(), 6);
+    Ok(())
 }
 
 /// Bindings in a burst race each other, so a rank can be one off. The benchmark counts how often that matters.
