@@ -4,17 +4,19 @@
 //! gives the scheduler's own answer.
 
 mod blocker;
+mod choices;
 mod company;
 mod group;
 mod memo;
+mod needs;
 mod register;
 mod remedy;
-mod room;
 mod sample;
 mod site;
 mod sort;
 
 pub use blocker::Blocker;
+pub use choices::Horizon;
 pub use group::Group;
 pub use memo::Memo;
 pub use remedy::{Remedy, Step};
@@ -33,16 +35,6 @@ use company::Company;
 use sample::Lot;
 use site::{Load, NewNode};
 use sort::Detail;
-
-/// What is taken into account. Each includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Horizon {
-    /// What its author and the policy chose: selection, tolerations and affinity.
-    Rules,
-    Volumes,
-    /// Free resources and host ports.
-    Room,
-}
 
 /// A claim that the pod mounts, and the nodes that can attach its volume.
 #[derive(Clone, Debug)]
@@ -90,45 +82,9 @@ impl<'a> Attempt<'a> {
         open.filter_map(|(lot, _)| with_room(lot)).map(|node| self.node(node)).next()
     }
 
-    /// The indexes of nodes that the pod could have if no other pod repelled it. A zone that has any gives `most` of
-    /// them or more, or else all.
-    pub fn choices(&self, horizon: Horizon, most: usize) -> Vec<usize> {
-        let wanted = self.site.register.sought_by(&self.pod.affinity.required, self.pod.namespace);
-        let (company, filter, needs) = (Company::new(&self.pod, &wanted, self.site), self.filter(), self.needs());
-        let mut choices = Vec::new();
-        for Lot { node: first, rest } in self.sample(&wanted, Detail::Whether) {
-            let node = self.node(first);
-            let is_mounted = horizon < Horizon::Volumes || self.by_volumes(node).is_none();
-            if !is_mounted || self.by_rules(&filter, node).is_some() || company.lacking(node).is_some() {
-                continue;
-            }
-            if horizon < Horizon::Room {
-                choices.extend(rest.iter().flat_map(|rest| rest.nodes()).take(most).chain([first]));
-            } else {
-                let candidates = [first].into_iter().chain(rest.iter().flat_map(|rest| needs.candidates(rest)));
-                choices.extend(candidates.filter(|&node| needs.blocker(node).is_none()).take(most));
-            }
-        }
-        choices
-    }
-
     /// Whether this node would take the pod, but for the rules between pods.
     pub fn suits(&self, node: &Node<'_>) -> bool {
         self.by_rules(&self.filter(), node).or_else(|| self.by_volumes(node)).is_none()
-    }
-
-    /// Of this many such pods, how many would stay Pending even if the cluster were empty.
-    pub fn shortfall(&self, replicas: u64) -> u64 {
-        let (needs, mut nodes) = (self.needs(), Vec::new());
-        for Lot { node, mut rest } in self.sample(&[], Detail::Whether) {
-            // With a node of this sort left over whatever they do, more would make no difference.
-            let usable = rest.iter().flat_map(|rest| needs.large_enough(rest)).take(replicas as usize + 1);
-            let usable: Vec<_> = usable.collect();
-            rest.iter_mut().for_each(|rest| rest.leave_out(&usable));
-            let other = rest.and_then(|rest| rest.nodes().next());
-            nodes.extend(usable.into_iter().chain(other).chain([node]).map(|node| self.node(node).clone()));
-        }
-        Problem { replicas, of_all: replicas, ..self.problem(&nodes, &[]) }.shortfall()
     }
 
     /// Each lot with the first thing that rules it out, other than what is free on its nodes.

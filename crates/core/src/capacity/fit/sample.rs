@@ -1,7 +1,7 @@
 //! The few nodes that must be judged for one pod: those that its neighbours and volumes single out, and one of
 //! each sort to stand for the rest. So the work for a pod does not grow with the cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::sort::{Detail, Measure, Sort};
@@ -60,10 +60,12 @@ impl Attempt<'_> {
         alone.extend(rests.iter().flat_map(|rest| rest.nodes().take(min_domains - 1)));
         alone.iter().for_each(|&node| rests[sorts.of_node[node]].leave_out(&[node]));
 
-        let added = self.added.as_ref().map(|_| self.site.nodes.len());
-        let alone = alone.into_iter().chain(added).map(|node| Lot { node, rest: None });
-        let lots = alone.chain(rests.into_iter().filter_map(Rest::into_lot));
-        BTreeMap::from_iter(lots.map(|lot| (lot.node, lot))).into_values().collect()
+        let single = |node| Lot { node, rest: None };
+        let mut lots: Vec<_> =
+            alone.into_iter().map(single).chain(rests.into_iter().filter_map(Rest::into_lot)).collect();
+        lots.sort_by_key(|lot| lot.node);
+        // First, so that a pod that repels it from a new node is the one that a remedy moves.
+        self.added.iter().map(|_| single(self.site.nodes.len())).chain(lots).collect()
     }
 
     /// The node labels that its volumes and the rules between pods read, and the zone.
