@@ -10,7 +10,7 @@ use pod_placement_cluster_tests::objects::{app, namespace};
 use pod_placement_e2e::{PolicyServer, count_from};
 use serde_json::json;
 
-use crate::setup::{fill, nodes, side_by_side};
+use crate::setup::{AT_ONCE, fill, nodes, side_by_side};
 
 const NODES: usize = 30;
 
@@ -26,7 +26,7 @@ pub async fn report() -> Result<()> {
 
     println!("\n| Namespaces | With ranked pods | policy-server's resident memory |\n| ---: | ---: | ---: |");
     println!("| 0 | 0 | {} MiB |", resident_mebibytes(&program)?);
-    let outcomes = side_by_side((0..count).map(|index| is_ranked(&cluster, format!("team-{index}")))).await?;
+    let outcomes = side_by_side(AT_ONCE, (0..count).map(|index| is_ranked(&cluster, format!("team-{index}")))).await?;
     let ranked = outcomes.into_iter().filter(|&ranked| ranked).count();
     println!("| {count} | {ranked} | {} MiB |", resident_mebibytes(&program)?);
     Ok(())

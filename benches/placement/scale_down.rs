@@ -44,7 +44,7 @@ pub async fn report() -> Result<Panel> {
         Story::USUAL.map(|story| (story, THREE_ZONES)).into_iter().chain([(extra, NO_ZONES), (extra, zones)])
     });
     let mut cases: Vec<_> = plans.zip(0..).map(|((story, zones), seed)| Autoscaled::draw(seed, story, zones)).collect();
-    let harder = HARDER.into_iter().cycle().take(HARDER.len() * rounds).zip(cases.len() as u64..);
+    let harder = HARDER.into_iter().cycle().take(rounds).zip(cases.len() as u64..);
     cases.extend(harder.zip(ANY_SIZE.cycle()).map(|((story, seed), size)| Autoscaled {
         any_size: Some(size),
         ..Autoscaled::draw(seed, story, THREE_ZONES)
@@ -103,6 +103,9 @@ impl Autoscaled {
 
 impl Case for Autoscaled {
     type Outcome = Spread;
+
+    /// More would starve the policy of the machine, and pods would be bound without a rank. `binding` measures that.
+    const AT_ONCE: usize = 4;
 
     fn layout(&self) -> &Layout {
         &self.layout

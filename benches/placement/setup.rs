@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::contender::Contender;
 
 /// Enough to keep the control plane busy.
-const AT_ONCE: usize = 12;
+pub const AT_ONCE: usize = 12;
 /// For the scheduler to see what has been created.
 const CATCH_UP: Duration = Duration::from_secs(2);
 
@@ -32,14 +32,17 @@ pub async fn start(contenders: &[Contender]) -> Result<(ControlPlane, Vec<Webhoo
     Ok((cluster, instances))
 }
 
-/// Runs several of the tasks at a time.
-pub async fn side_by_side<T>(tasks: impl Iterator<Item = impl Future<Output = Result<T>>>) -> Result<Vec<T>> {
-    stream::iter(tasks).buffer_unordered(AT_ONCE).try_collect().await
+/// Runs so many of the tasks at a time.
+pub async fn side_by_side<T>(
+    at_once: usize,
+    tasks: impl Iterator<Item = impl Future<Output = Result<T>>>,
+) -> Result<Vec<T>> {
+    stream::iter(tasks).buffer_unordered(at_once).try_collect().await
 }
 
 /// Creates the objects in any order, and lets the scheduler see them.
 pub async fn fill(cluster: &ControlPlane, objects: impl Iterator<Item = Value>) -> Result<()> {
-    side_by_side(objects.map(async |object| cluster.create(&object).await.map(drop))).await?;
+    side_by_side(AT_ONCE, objects.map(async |object| cluster.create(&object).await.map(drop))).await?;
     tokio::time::sleep(CATCH_UP).await;
     Ok(())
 }

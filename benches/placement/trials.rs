@@ -7,7 +7,7 @@ use pod_placement_cluster_tests::ControlPlane;
 
 use crate::contender::Contender;
 use crate::layout::Layout;
-use crate::setup::{fill, side_by_side, start};
+use crate::setup::{AT_ONCE, fill, side_by_side, start};
 
 /// More would save starts, but the scheduler looks at every node for every pod.
 const CASES_PER_CONTROL_PLANE: usize = 72;
@@ -15,6 +15,8 @@ const CASES_PER_CONTROL_PLANE: usize = 72;
 /// A cluster, and something to try on it.
 pub trait Case {
     type Outcome;
+
+    const AT_ONCE: usize = AT_ONCE;
 
     fn layout(&self) -> &Layout;
 
@@ -38,7 +40,7 @@ impl<'a, C: Case> Trials<'a, C> {
                 }
                 Ok(trials)
             };
-            trials.extend(side_by_side(batch.iter().map(in_turn)).await?.into_iter().flatten());
+            trials.extend(side_by_side(C::AT_ONCE, batch.iter().map(in_turn)).await?.into_iter().flatten());
             eprintln!("{} of {} clusters", trials.len() / contenders.len(), cases.len());
         }
         Ok(Self(trials))
