@@ -11,9 +11,10 @@ spec:
   mutating: true
   backgroundAudit: false
   failurePolicy: Ignore
-  # Kubewarden's own expiry is a refusal even under Ignore. It comes after 1 to 2 seconds, and a policy may not set it
-  # later than this one. So the API server gives up first, and binds the pod. See Timeouts in docs/deploy.md.
-  timeoutSeconds: 1
+  timeoutSeconds: 5
+  # Kubewarden's own expiry is a refusal even under Ignore, and this is the latest that a policy may set it.
+  # Delete the line if the server's KUBEWARDEN_POLICY_TIMEOUT is 7 or more: see Timeouts in docs/deploy.md.
+  timeoutEvalSeconds: 5
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}

@@ -104,7 +104,7 @@ impl Autoscaled {
 impl Case for Autoscaled {
     type Outcome = Spread;
 
-    /// More would starve the policy of the machine, and pods would be bound without a rank. `binding` measures that.
+    /// More would measure how the policy copes with a starved machine, which is for `binding` to show.
     const AT_ONCE: usize = 4;
 
     fn layout(&self) -> &Layout {

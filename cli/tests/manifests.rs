@@ -145,7 +145,7 @@ fn another_policy_server_can_run_it() {
 }
 
 #[rstest]
-#[case::unknown(&[], json!([[10, 10], [1, null], [5, 5]]))]
+#[case::unknown(&[], json!([[10, 10], [5, 5], [5, 5]]))]
 #[case::later_than_the_open_instances(&["--server-timeout", "10"], json!([[10, 10], [5, null], [5, null]]))]
 #[case::later_than_all(&["--server-timeout", "30"], json!([[10, null], [5, null], [5, null]]))]
 fn kubewardens_timeout_is_as_late_as_it_can_be(#[case] arguments: &[&str], #[case] expected: Value) {

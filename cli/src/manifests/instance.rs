@@ -13,8 +13,6 @@ use super::{calls, settings};
 const SECONDS_IF_CLOSED: u32 = 10;
 /// Shorter, since a server that hangs delays each request by this much.
 const SECONDS_IF_OPEN: u32 = 5;
-/// Kubewarden's default timeout of 2 seconds cannot expire sooner.
-const SECONDS_NEVER_REFUSED: u32 = 1;
 /// Kubewarden counts whole ticks of a one-second clock, so its timeout can expire a second early.
 pub const LEAST_SERVER_TIMEOUT: u32 = SECONDS_IF_OPEN + 2;
 
@@ -65,7 +63,8 @@ impl Instance {
 
     /// All but the module and the server's name.
     pub fn spec(self, needs: Needs, exempt: &Exempt, written: &Value, server_timeout: Option<u32>) -> Value {
-        let (seconds, evaluation_seconds) = self.timeouts(needs, server_timeout);
+        let (failure_policy, seconds) =
+            if self.fails_closed(needs) { ("Fail", SECONDS_IF_CLOSED) } else { ("Ignore", SECONDS_IF_OPEN) };
         let mut conditions = self.conditions(needs);
         conditions.extend(calls::outside_exempt_globs(exempt).filter(|_| self != Self::Audit));
         let mut spec = json!({
@@ -76,13 +75,15 @@ impl Instance {
             "mutating": self == Self::KeepSpread || (self == Self::Main && needs.mutation && needs.pod_rules),
             // An audit counts "allowed with a patch" as a pass, so it has an instance that never patches.
             "backgroundAudit": self == Self::Audit,
-            "failurePolicy": if self.fails_closed(needs) { "Fail" } else { "Ignore" },
+            "failurePolicy": failure_policy,
             "timeoutSeconds": seconds,
             "rules": self.rules(needs),
         });
         let unless_empty = |list: Vec<Value>| (!list.is_empty()).then_some(list);
         let optional = json!({
-            "timeoutEvalSeconds": evaluation_seconds,
+            // Kubewarden's own expiry is a refusal even under Ignore, so it should come after the API server's.
+            // Only the server's default may be that late.
+            "timeoutEvalSeconds": server_timeout.is_none_or(|default| default <= seconds).then_some(seconds),
             "mode": (self == Self::Audit).then_some("monitor"),
             "namespaceSelector": calls::outside_exempt_names(exempt),
             "matchConditions": unless_empty(conditions),
@@ -106,18 +107,6 @@ impl Instance {
             (self == Self::KeepSpread, access::FOR_KEEP_SPREAD),
         ];
         wanted.into_iter().filter(|(is_wanted, _)| *is_wanted).flat_map(|(_, reads)| reads).copied().collect()
-    }
-
-    /// The API server's, and Kubewarden's unless its default will do. Kubewarden's expiry is a refusal even under
-    /// Ignore, so it should come second. Only the server's default may be that late.
-    fn timeouts(self, needs: Needs, server_timeout: Option<u32>) -> (u32, Option<u32>) {
-        let seconds = if self.fails_closed(needs) { SECONDS_IF_CLOSED } else { SECONDS_IF_OPEN };
-        match server_timeout {
-            Some(default) if default > seconds => (seconds, None),
-            // To go without a rank is better than to go without a node.
-            _ if self == Self::KeepSpread => (SECONDS_NEVER_REFUSED, None),
-            _ => (seconds, Some(seconds)),
-        }
     }
 
     fn fails_closed(self, needs: Needs) -> bool {

@@ -42,7 +42,7 @@ pub struct Target {
     #[arg(long, value_name = "NAMESPACE:NAME", value_parser = access::Account::parse)]
     service_account: Option<access::Account>,
     /// That server's KUBEWARDEN_POLICY_TIMEOUT, if you have raised it to 7 or more. A slow read from the cluster can
-    /// then never refuse a request that may pass in an outage, and keepSpread has more time
+    /// then never refuse a request that may pass in an outage
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(i64::from(LEAST_SERVER_TIMEOUT)..))]
     server_timeout: Option<u32>,
 }

@@ -5,8 +5,8 @@ use std::process::Command;
 use anyhow::{Result, anyhow, ensure};
 use pod_placement_cli::input;
 use pod_placement_cli::manifests::{Target, for_settings};
-use pod_placement_e2e::{in_repository, merged, yaml_file};
-use serde_json::{Value, json};
+use pod_placement_e2e::{in_repository, yaml_file};
+use serde_json::Value;
 
 /// What `pod-placement manifests` prints.
 pub fn generated(written: &Value) -> Result<Vec<Value>> {
@@ -37,11 +37,6 @@ pub fn confined(mut objects: Vec<Value>, namespace: &str) -> Vec<Value> {
         policy["spec"]["namespaceSelector"] = super::only_in(namespace)["namespaceSelector"].take();
     }
     objects
-}
-
-/// The spec with more time than the one second that a binding is given, which a busy test machine can miss.
-pub fn patient(spec: Value) -> Value {
-    merged(spec, json!({"timeoutSeconds": 10, "timeoutEvalSeconds": 10}))
 }
 
 /// As against RBAC.

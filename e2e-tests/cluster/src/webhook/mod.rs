@@ -54,13 +54,12 @@ impl ControlPlane {
         self.register(&merged(yaml_file("metadata.yml")?, only_in(namespace)), settings).await
     }
 
-    /// The instance of `deploy/keep-spread.yaml`, made [`manifests::patient`].
+    /// The instance of `deploy/keep-spread.yaml`.
     pub async fn install_keep_spread(&self, settings: &Value) -> Result<Webhook> {
         self.grant_rbac().await?;
-        self.register(&manifests::patient(yaml_file("deploy/keep-spread.yaml")?["spec"].take()), settings).await
+        self.register(&yaml_file("deploy/keep-spread.yaml")?["spec"], settings).await
     }
 
-    /// That instance with its own timeout, for one namespace.
     pub async fn install_keep_spread_in(&self, namespace: &str, settings: &Value) -> Result<Webhook> {
         self.grant_rbac().await?;
         self.register(&merged(yaml_file("deploy/keep-spread.yaml")?["spec"].take(), only_in(namespace)), settings).await

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use futures::future::join_all;
 use pod_placement_cli::input;
-use pod_placement_cluster_tests::manifests::{generated, is_policy, kustomized, patient};
+use pod_placement_cluster_tests::manifests::{generated, is_policy, kustomized};
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node};
 use pod_placement_cluster_tests::{ControlPlane, LiveHost, eventually};
 use pod_placement_core::rules::scale_down::RANK;
@@ -111,11 +111,10 @@ async fn the_printed_instances_and_rights_do_every_job() -> Result<()> {
     let older = cluster.run(&app("older").replicas("Deployment", 2)).await?.pods.remove(0);
 
     let strict = json!({"match": {"namespaceSelector": {"matchLabels": {"strict": "yes"}}}, "onViolation": "Deny"});
-    let mut objects = generated(&json!({
+    let objects = generated(&json!({
         "highAvailability": true, "capacity": "Warn", "tolerations": {"deny": ["sku"]}, "onViolation": "Warn",
         "overrides": [merged(strict, json!({"mutate": true}))],
     }))?;
-    objects.iter_mut().filter(|it| is_policy(it)).for_each(|it| it["spec"] = patient(it["spec"].take()));
     let _policies = cluster.deploy(&objects).await?;
 
     let web = app("web").one_per_node().replicas("Deployment", 2);

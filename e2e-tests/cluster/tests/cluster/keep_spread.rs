@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use futures::future::try_join_all;
-use pod_placement_cluster_tests::manifests::patient;
 use pod_placement_cluster_tests::objects::{app, merged, namespace, node};
 use pod_placement_cluster_tests::{ControlPlane, Placement, Webhook, eventually};
 use pod_placement_core::kubernetes::names::{DELETION_COST, ZONE};
@@ -31,10 +30,10 @@ async fn install_high_availability(cluster: &ControlPlane) -> Result<[Webhook; 2
     Ok([cluster.install(&settings).await?, cluster.install_keep_spread(&settings).await?])
 }
 
-/// With `failurePolicy: Fail`, so that a bound pod shows that the policy answered.
+/// With `failurePolicy: Fail`, so that a bound pod shows that the policy answered, and in time.
 async fn install_for_bindings(cluster: &ControlPlane) -> Result<Webhook> {
     let spec = merged(yaml_file("deploy/keep-spread.yaml")?["spec"].take(), json!({"failurePolicy": "Fail"}));
-    cluster.register(&patient(spec), &json!({"keepSpread": true})).await
+    cluster.register(&spec, &json!({"keepSpread": true})).await
 }
 
 /// One pod at a time, so that each sees where the last went and its rank is certain.
