@@ -68,7 +68,7 @@ impl Diagnosis {
             code: group.blocker.as_ref().map_or("fits", Blocker::code),
             message: attempt.describe(group),
             nodes: if length == Length::Full { names(group) } else { Vec::new() },
-count: group.count(),
+            count: group.count(),
             way_out: match &group.blocker {
                 Some(Blocker::NoClaim(claim)) => Some(format!("create the claim {}", Quoted(claim))),
                 Some(Blocker::Volume(claim)) => Some(format!(

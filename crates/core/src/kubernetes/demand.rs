@@ -139,7 +139,7 @@ fn combine(into: &mut Amounts, more: Amounts, by: fn(Quantity, Quantity) -> Quan
 }
 
 impl HostPort {
-    pub fn conflicts_with(&self, other: &Self) -> bool {
+    fn conflicts_with(&self, other: &Self) -> bool {
         (self.number, &self.protocol) == (other.number, &other.protocol)
             && (self.address.is_empty() || other.address.is_empty() || self.address == other.address)
     }

@@ -23,17 +23,16 @@ impl Attempt<'_> {
         let wanted = self.site.register.sought_by(&self.pod.affinity.required, self.pod.namespace);
         let (company, filter, needs) = (Company::new(&self.pod, &wanted, self.site), self.filter(), self.needs());
         let mut choices = Vec::new();
-        for Lot { node: first, rest } in self.sample(&wanted, Detail::Whether) {
-            let node = self.node(first);
+        for lot in self.sample(&wanted, Detail::Whether) {
+            let node = self.node(lot.node);
             let is_mounted = horizon < Horizon::Volumes || self.by_volumes(node).is_none();
             if !is_mounted || self.by_rules(&filter, node).is_some() || company.lacking(node).is_some() {
                 continue;
             }
             if horizon < Horizon::Room {
-                choices.extend(rest.iter().flat_map(|rest| rest.nodes()).take(most).chain([first]));
+                choices.extend(lot.rest.iter().flat_map(|rest| rest.nodes()).take(most).chain([lot.node]));
             } else {
-                let candidates = [first].into_iter().chain(rest.iter().flat_map(|rest| needs.candidates(rest)));
-                choices.extend(candidates.filter(|&node| needs.blocker(node).is_none()).take(most));
+                choices.extend(needs.met_in(&lot).take(most));
             }
         }
         choices

@@ -74,12 +74,8 @@ impl<'a> Attempt<'a> {
     /// A node that would take the pod.
     pub fn open_node(&self) -> Option<&Node<'_>> {
         let needs = self.needs();
-        let open = self.verdicts(Detail::Whether).into_iter().filter(|(_, blocker)| blocker.is_none());
-        let with_room = |Lot { node, rest }: Lot| {
-            let candidates = rest.iter().flat_map(|rest| needs.candidates(rest));
-            [node].into_iter().chain(candidates).find(|&node| needs.blocker(node).is_none())
-        };
-        open.filter_map(|(lot, _)| with_room(lot)).map(|node| self.node(node)).next()
+        let mut open = self.verdicts(Detail::Whether).into_iter().filter(|(_, blocker)| blocker.is_none());
+        open.find_map(|(lot, _)| needs.met_in(&lot).next()).map(|node| self.node(node))
     }
 
     /// Whether this node would take the pod, but for the rules between pods.

@@ -1,6 +1,6 @@
 //! Whether a node has the pod's resources and host ports free.
 
-use super::sample::Rest;
+use super::sample::{Lot, Rest};
 use super::sort::Measure;
 use super::{Attempt, Blocker};
 use crate::kubernetes::Quantity;
@@ -37,6 +37,12 @@ impl Needs<'_> {
             let mut staying = attempt.load(node).residents.iter().filter(|it| !attempt.is_gone(it));
             staying.find_map(|it| attempt.pod.demand().port_held_by(&it.demand)).cloned().map(Blocker::HostPort)
         })
+    }
+
+    /// The nodes of the lot that lack nothing.
+    pub fn met_in(&self, lot: &Lot) -> impl Iterator<Item = usize> {
+        let candidates = [lot.node].into_iter().chain(lot.rest.iter().flat_map(|rest| self.candidates(rest)));
+        candidates.filter(|&node| self.blocker(node).is_none())
     }
 
     /// The nodes that have enough of the scarcest resource, found without looking at the others.

@@ -16,7 +16,7 @@ pub(super) const CONDITION: &str = "node.kubernetes.io/";
 pub struct Resident<'a> {
     pub pod: RunningPod<'a>,
     pub namespace: &'a str,
-    /// Shared among replicas, since it is a third of a pod's memory.
+    /// Shared among replicas, to save memory.
     pub demand: Arc<Demand>,
 }
 
